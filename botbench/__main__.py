@@ -1,0 +1,3 @@
+from botbench.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Thin translations: known map to problem, plan to route, plan to certificate."""

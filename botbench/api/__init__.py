@@ -1,0 +1,1 @@
+"""The functions behind commands that join several layers."""

@@ -1,0 +1,1 @@
+"""Reference, baseline and best bots."""

@@ -1,0 +1,38 @@
+"""The `botbench` command: its subcommands, and errors as one line with an exit status."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from botbench.core.errors import Failure, InputError
+
+COMMANDS = (
+    "compare", "solve", "validate", "solvers", "generate", "pddl",
+    "run", "tournament", "report", "serve", "connect", "observe",
+)  # fmt: skip
+
+app = typer.Typer(
+    help="Compare planners and game bots under a thinking budget.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for name in COMMANDS:
+    if not find_spec(f"botbench.cli.{name}"):
+        continue
+    command = import_module(f"botbench.cli.{name}").command
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command(name)(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="botbench")
+    except (InputError, Failure) as error:
+        print("error:", *str(error).splitlines(), file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

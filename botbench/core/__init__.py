@@ -1,0 +1,1 @@
+"""Levels, the known map, game rules, problems, plans and the plan check."""

@@ -1,0 +1,31 @@
+"""What a bot may know about a level. Gravity is not part of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.core.level import Flag, Item, Lift, Start
+
+
+@dataclass(frozen=True, eq=False)
+class KnownMap:
+    points: NDArray[np.float64]
+    """Nav points: x, y and the height of the floor."""
+    wet_points: NDArray[np.bool_]
+    """Whether a body standing there touches liquid that hurts."""
+    edges: NDArray[np.int64]
+    """Directed rows of from, to and a `Travel` code."""
+    lengths: NDArray[np.float64]
+    wet_lengths: NDArray[np.float64]
+    """How much of each edge a running body spends touching liquid that hurts."""
+    hazards: NDArray[np.int64]
+    """That liquid's damage a second, for each edge."""
+    drain: int
+    """Damage a second, everywhere."""
+    items: tuple[Item, ...]
+    starts: tuple[Start, ...]
+    flags: tuple[Flag, ...]
+    lifts: tuple[Lift, ...]
+    islands: NDArray[np.float64]
+    """Boxes: low x, y, z and high x, y, z."""

@@ -1,0 +1,164 @@
+"""The level model.
+
+A level is one box-shaped room with solid boxes in it. Z points up, and every position is the
+spot on the floor where something stands.
+"""
+
+from enum import IntEnum
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from botbench.core.arrays import Boxes, Links, Points
+from botbench.core.limits import MAX_COORDINATE, MAX_HEALTH
+
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Point = tuple[Coordinate, Coordinate, Coordinate]
+Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate, Coordinate, Coordinate]
+Damage = Annotated[int, Field(ge=0, le=MAX_HEALTH)]
+Team = Literal[0, 1]
+"""0 is red and 1 is blue."""
+LevelKind = Literal["maze", "lava", "water", "flood"]
+ItemKind = Literal["health_pack", "mini_health_pack", "weapon", "ammo", "shield"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Travel(IntEnum):
+    """How a nav edge is followed."""
+
+    WALK = 0
+    JUMP = 1
+    LIFT = 2
+
+
+class NavGraph(Part):
+    points: Points
+    edges: Links
+
+
+class Volume(Part):
+    """One body of liquid with one pain timer, however many boxes make up its shape."""
+
+    liquid: Literal["water", "acid", "lava"]
+    damage: Damage
+    boxes: Boxes
+
+
+class Item(Part):
+    """`node` is the nav point at the item, or a short dry walk from it."""
+
+    kind: ItemKind
+    position: Point
+    node: int
+    variant: str = ""
+    """Which weapon, ammunition or shield, by the game's class name, such as `LinkGun`."""
+
+
+class Start(Part):
+    node: int
+    team: Team | None = None
+
+
+class Flag(Part):
+    node: int
+    team: Team
+
+
+class Lift(Part):
+    """A platform that rises when stood on, waits, and returns.
+
+    `platform` is its box at rest. `nodes` are the nav points in its shaft, one for each floor
+    that it serves, from the bottom up; `Travel.LIFT` edges join them.
+    """
+
+    platform: Box
+    nodes: tuple[int, ...] = Field(min_length=2)
+    move_seconds: float = Field(1.0, gt=0)
+    """From one floor to the next."""
+    wait_seconds: float = Field(2.0, gt=0)
+
+
+class Lights(Part):
+    positions: Points
+    hue: int = Field(0, ge=0, le=255)
+    saturation: int = Field(255, ge=0, le=255)
+    brightness: float = Field(64.0, ge=0)
+    radius: float = Field(64.0, ge=0)
+
+
+class Physics(Part):
+    gravity: Point = (0.0, 0.0, -950.0)
+    terminal_velocity: float = Field(2500.0, gt=0)
+    ground_friction: float = Field(8.0, ge=0)
+    drain: Damage = 0
+    """Damage a second, everywhere."""
+
+
+class Certificate(Part):
+    """What a solver found for the level's contracted detour problem."""
+
+    solver: str
+    status: str
+    cost: int | None = None
+    detours: int | None = None
+    plan: list[Any] | None = None
+
+
+class Level(Part):
+    kind: LevelKind
+    generator_version: int = 0
+    seed: int = 0
+    parameters: dict[str, bool | int | float | str | None] = {}
+    room: Box
+    solids: Boxes
+    """Walls and the slabs of upper floors."""
+    islands: Boxes = np.empty((0, 6))
+    """Solid too, and counted when a bot stands on them."""
+    floors: tuple[Coordinate, ...] = Field((0.0,), min_length=1)
+    """The height of each storey's floor, from the bottom up."""
+    volumes: tuple[Volume, ...] = ()
+    lifts: tuple[Lift, ...] = ()
+    items: tuple[Item, ...] = ()
+    starts: tuple[Start, ...] = Field(min_length=1)
+    flags: tuple[Flag, ...] = ()
+    lights: Lights
+    physics: Physics = Physics()
+    nav: NavGraph
+    certificate: Certificate | None = None
+
+    @model_validator(mode="after")
+    def _check_nodes(self) -> Self:
+        references = {
+            "nav.edges": self.nav.edges[:, :2],
+            "items": [[item.node] for item in self.items],
+            "starts": [[start.node] for start in self.starts],
+            "flags": [[flag.node] for flag in self.flags],
+            "lifts": [[min(lift.nodes), max(lift.nodes)] for lift in self.lifts],
+        }
+        for name, rows in references.items():
+            nodes = np.asarray(rows)
+            for place in np.argwhere((nodes < 0) | (nodes >= len(self.nav.points)))[:1]:
+                raise ValueError(f"{name}[{place[0]}]: there is no nav point {nodes[*place]}")
+        for row in np.flatnonzero(~np.isin(self.nav.edges[:, 2], list(Travel)))[:1]:
+            raise ValueError(f"nav.edges[{row}]: the way of travel must be 0, 1 or 2")
+        return self
+
+    @model_validator(mode="after")
+    def _check_boxes(self) -> Self:
+        tables = {"room": np.array([self.room]), "solids": self.solids, "islands": self.islands}
+        tables |= {f"volumes[{i}].boxes": volume.boxes for i, volume in enumerate(self.volumes)}
+        tables["lifts"] = np.array([lift.platform for lift in self.lifts]).reshape(-1, 6)
+        for name, boxes in tables.items():
+            for row in np.flatnonzero((boxes[:, :3] >= boxes[:, 3:]).any(axis=1))[:1]:
+                raise ValueError(f"{name}[{row}]: the low corner must lie below the high one")
+        return self
+
+    @model_validator(mode="after")
+    def _check_flags(self) -> Self:
+        if sorted(flag.team for flag in self.flags) not in ([], [0, 1]):
+            raise ValueError("flags: a level has no flags, or one for each team")
+        return self

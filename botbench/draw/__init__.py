@@ -1,0 +1,1 @@
+"""Pictures of levels, plans and episodes."""

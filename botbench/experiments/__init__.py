@@ -1,0 +1,1 @@
+"""The runner, result store, statistics, plots and report."""

@@ -1,0 +1,1 @@
+"""Maze, lava, water and flood levels, and their parameters."""

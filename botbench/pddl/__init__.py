@@ -1,0 +1,1 @@
+"""The detour problem in PDDL, and plans read back from it."""

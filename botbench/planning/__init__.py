@@ -1,0 +1,1 @@
+"""The solver protocol, the registry and the budget."""

@@ -1,0 +1,1 @@
+"""The headless game: physics, world, bot protocol and observer."""

@@ -1,0 +1,1 @@
+"""The conformance check and the pytest fixture."""

@@ -1,0 +1,1 @@
+"""The pytest fixture that times a solver against the budget."""

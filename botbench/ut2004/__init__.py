@@ -1,0 +1,1 @@
+"""T3D export, and the GameBots2004 server, client and observer."""
