@@ -1,0 +1,197 @@
+"""The budget: a warmed-up solver, timed from outside and killed if it overruns."""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Self
+
+from botbench.core.check import Problem
+from botbench.core.errors import InputError
+from botbench.core.limits import MAX_BUDGET_SECONDS
+from botbench.core.rules import THINKING_SECONDS
+from botbench.planning.host import host_solver
+from botbench.planning.protocol import Answer
+from botbench.planning.registry import SolverInfo, resolve
+from botbench.planning.result import Result, judge
+from botbench.planning.trial import tiny_problem
+from botbench.planning.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
+
+LOAD_SECONDS = 60.0
+COMPILE_SECONDS = 600.0
+TRIAL_SECONDS = 15.0
+"""The limits, all off the clock, on importing, on `warm_up` and on the tiny problem."""
+
+_TRIAL_DEADLINE_SECONDS = 0.3
+_HAND_OVER_SECONDS = 0.05
+"""Kept back from the solver's deadline, so that an answer given at its very end still counts."""
+_GRACE_SECONDS = 0.05
+"""An answer this late does not count, but its worker is spared and stays warm."""
+
+
+class _Fault(Exception):
+    """The worker gave no answer."""
+
+    def __init__(self, status: str, message: str) -> None:
+        self.status, self.message = status, message
+
+
+def check_budget(budget: float) -> None:
+    if not 0 < budget <= MAX_BUDGET_SECONDS:
+        raise InputError(
+            f"the budget must be above 0 and at most {MAX_BUDGET_SECONDS:,} seconds, not {budget:g}"
+        )
+
+
+class SolverWorker:
+    """One solver in its own process, started again whenever it had to be killed."""
+
+    def __init__(
+        self, solver: Any = "auto", memory_mb: int = DEFAULT_MEMORY_MB, core: int | None = None
+    ) -> None:
+        self.spec = resolve(solver)
+        self._memory_mb, self._core = memory_mb, core
+        self._failed_trials: set[str] = set()
+        self._start()
+
+    @property
+    def info(self) -> SolverInfo:
+        try:
+            return self._load()
+        except _Fault as fault:
+            return SolverInfo(self.spec.name, unavailable=f"failed to load: {fault.message}")
+
+    def warm_up(self, kind: str) -> None:
+        """Get ready ahead of time. If that fails, `solve` will tell how."""
+        with suppress(_Fault):
+            self._get_ready(kind)
+
+    def solve(
+        self,
+        problem: Problem,
+        budget: float = THINKING_SECONDS,
+        seed: int = 0,
+        work: float = math.inf,
+    ) -> Result:
+        if budget != math.inf or work == math.inf:
+            check_budget(budget)
+        try:
+            self._get_ready(problem.kind)
+            self._worker.clear_output()
+            hand_over = min(_HAND_OVER_SECONDS, budget / 5)
+            result = self._timed_run(problem, budget, budget - hand_over, work, seed)
+        except _Fault as fault:
+            result = Result(status=fault.status, message=fault.message)
+        except KeyboardInterrupt:
+            self._kill()
+            raise
+        return replace(result, solver=self.spec.name, output=self._worker.output)
+
+    def close(self) -> None:
+        self._alive = False
+        self._worker.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self) -> None:
+        self._worker = Worker(host_solver, self.spec, memory_mb=self._memory_mb, core=self._core)
+        self._worker.send(("load",))
+        self._alive = True
+        self._info: SolverInfo | None = None
+        self._warm_kinds: set[str] = set()
+
+    def _kill(self) -> None:
+        self._alive = False
+        self._worker.kill()
+
+    def _load(self) -> SolverInfo:
+        if not self._alive:
+            self._worker.close()
+            self._start()
+        if self._info is None:
+            try:
+                self._info = self._reply(LOAD_SECONDS, "loading")
+            except (_Fault, InputError):
+                self._kill()
+                raise
+        return self._info
+
+    def _get_ready(self, kind: str) -> None:
+        info = self._load()
+        if info.unavailable:
+            raise _Fault("unavailable", info.unavailable)
+        if kind not in info.kinds:
+            raise _Fault("unsupported", f"{self.spec.name} does not solve {kind} problems")
+        if kind in self._warm_kinds:
+            return
+        self._worker.send(("warm_up", kind))
+        self._reply(COMPILE_SECONDS, "warming up")
+        if kind not in self._failed_trials:
+            self._timed_run(tiny_problem(kind), TRIAL_SECONDS, _TRIAL_DEADLINE_SECONDS, math.inf, 0)
+        if self._alive:
+            self._warm_kinds.add(kind)
+        else:
+            # Only the real problem decides the status, so go on without the trial.
+            self._failed_trials.add(kind)
+            self._get_ready(kind)
+
+    def _receive(self, timeout: float) -> tuple[str, Any]:
+        try:
+            tag, value = self._worker.receive(timeout)
+        except WorkerDied as death:
+            tag, value = death.status, death.reason
+            self._alive = False
+        if tag == "bad_input":
+            raise InputError(value)
+        if tag not in ("done", "offer"):
+            raise _Fault(tag, value)
+        return tag, value
+
+    def _reply(self, timeout: float, doing: str) -> Any:
+        try:
+            return self._receive(timeout)[1]
+        except TimeoutError:
+            self._kill()
+            raise _Fault("timeout", f"still {doing} after {timeout:g} s") from None
+
+    def _timed_run(
+        self, problem: Problem, budget: float, deadline: float, work: float, seed: int
+    ) -> Result:
+        self._worker.send(("solve", problem, deadline, work, seed))
+        self._reply(LOAD_SECONDS, "reading the problem")
+        began = time.perf_counter()
+        self._worker.send("go")
+        try:
+            answer = self._best_answer(began + budget)
+        except _Fault as fault:
+            seconds = time.perf_counter() - began
+            return Result(status=fault.status, message=fault.message, seconds=seconds)
+        seconds = min(time.perf_counter() - began, budget)
+        return replace(judge(problem, answer), seconds=seconds)
+
+    def _best_answer(self, end: float) -> Answer:
+        """The final answer if it comes in time, filled in from the last offer before it."""
+        plan = bound = None
+        answer = Answer("timeout", message="stopped at the end of the budget")
+        try:
+            while True:
+                if time.perf_counter() > end + _GRACE_SECONDS:
+                    raise TimeoutError
+                tag, value = self._receive(end + _GRACE_SECONDS - time.perf_counter())
+                in_time = time.perf_counter() <= end
+                if tag == "done":
+                    answer = value if in_time else answer
+                    break
+                if in_time:
+                    plan, bound = _either(value[0], plan), _either(value[1], bound)
+        except TimeoutError:
+            self._kill()
+        return replace(answer, plan=_either(answer.plan, plan), bound=_either(answer.bound, bound))
+
+
+def _either(first: Any, second: Any) -> Any:
+    return second if first is None else first

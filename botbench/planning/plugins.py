@@ -1,0 +1,140 @@
+"""From a typed name, such as `labels` or `my.py:Mine[depth=3]`, to a solver or bot."""
+
+import inspect
+import json
+import pkgutil
+import re
+import sys
+import types
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from botbench.core.errors import InputError, did_you_mean
+from botbench.core.files import naming, read_bytes
+
+_NAME_AND_OPTIONS = re.compile(r"(.*?)(?:\[([^/\\=\]]*(?:=.*)?)\])?", re.DOTALL)
+_TRUTH = {"true": True, "false": False, "none": None}
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A recipe that can be sent to a worker. Nothing is imported until it is loaded."""
+
+    name: str
+    target: Any
+    """`module:Class`, a class's name in the Python `file`, or a class or instance itself."""
+    options: dict[str, Any] = field(default_factory=dict)
+    file: Path | None = None
+
+    def load(self) -> Any:
+        if not isinstance(self.target, str):
+            return self.target
+        if self.file is None or self.file.suffix != ".py":
+            return pkgutil.resolve_name(self.target)
+        members = vars(_import_file(self.file))
+        classes = [name for name, member in members.items() if isinstance(member, type)]
+        if self.target not in classes:
+            hint = f"; {did_you_mean(self.target, classes)}" if classes else ""
+            raise InputError(f"{self.file}: there is no class {self.target}{hint}")
+        return members[self.target]
+
+    def build(self, **offered: Any) -> Any:
+        """Make an instance. Of the `offered` keywords it gets those that it asks for."""
+        loaded = self.load()
+        if not isinstance(loaded, type):
+            return loaded
+        if self.file and self.file.suffix != ".py":
+            offered["file"] = self.file
+        accepted = option_names(loaded)
+        keywords = {key: value for key, value in offered.items() if key in accepted} | self.options
+        try:
+            inspect.signature(loaded).bind(**keywords)
+        except TypeError as error:
+            known = ", ".join(name for name in accepted if name not in offered) or "none"
+            raise InputError(f"{self.name}: {error} (its options: {known})") from None
+        with naming(self.name):
+            return loaded(**keywords)
+
+
+def option_names(plugin_class: type) -> tuple[str, ...]:
+    parameters = inspect.signature(plugin_class).parameters.values()
+    return tuple(p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
+
+
+@cache
+def installed(group: str) -> dict[str, str]:
+    """The names and targets of the entry points in `botbench.solvers` or `botbench.bots`."""
+    return {point.name: point.value for point in entry_points(group=group)}
+
+
+def find(name: Any, group: str) -> Plugin:
+    if isinstance(name, Plugin):
+        return name
+    if not isinstance(name, str):
+        return Plugin(getattr(name, "__name__", type(name).__name__), name)
+    base, options = split_options(name)
+    path, _, class_name = base.rpartition(":")
+    if path.endswith(".py"):
+        return Plugin(name, class_name, options, existing_file(path))
+    if base.endswith(".py"):
+        raise InputError(f"{base}: name the class too, as in {base}:ClassName")
+    if base not in installed(group):
+        noun = group.removeprefix("botbench.").removesuffix("s")
+        raise InputError(f"unknown {noun} {base!r}; {did_you_mean(base, installed(group))}")
+    return Plugin(name, installed(group)[base], options)
+
+
+def existing_file(path: str) -> Path:
+    """The absolute path, since workers run in another folder."""
+    file = Path(path).expanduser()
+    read_bytes(file)
+    return file.resolve()
+
+
+def split_options(name: str) -> tuple[str, dict[str, Any]]:
+    match = _NAME_AND_OPTIONS.fullmatch(name.strip())
+    assert match
+    options: dict[str, Any] = {}
+    for pair in _outer_split(match[2] or ""):
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals or key in options:
+            raise InputError(f"{name}: give each option once, as in {match[1]}[key=value,other=2]")
+        options[key] = _literal(value)
+    return match[1], options
+
+
+def _outer_split(text: str) -> list[str]:
+    """Split at the commas outside brackets and quotes, so that `f(a,b)` stays one value."""
+    parts, depth = [""], 0
+    for token in re.findall(r'"[^"]*"|.', text, re.DOTALL):
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if token == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [part for part in parts if part.strip()]
+
+
+def _literal(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return _TRUTH.get(text.lower(), text)
+
+
+def _import_file(file: Path) -> types.ModuleType:
+    # Compiled afresh, because cached bytecode misses an edit made within the same second.
+    try:
+        code = compile(read_bytes(file), file, "exec")
+    except SyntaxError as error:
+        raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None
+    module = types.ModuleType(f"botbench_plugin_{file.stem}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
+    exec(code, vars(module))
+    return module

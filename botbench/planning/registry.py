@@ -1,0 +1,83 @@
+"""Which solvers there are, and what each says about itself."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from botbench.core.errors import InputError
+from botbench.planning.plugins import (
+    Plugin,
+    existing_file,
+    find,
+    installed,
+    option_names,
+    split_options,
+)
+
+GROUP = "botbench.solvers"
+_COMMAND_PLANNER = "botbench.planning.solvers.command:CommandPlanner"
+
+SolverSpec = Plugin
+
+
+@dataclass(frozen=True)
+class SolverInfo:
+    name: str
+    version: str = ""
+    kinds: tuple[str, ...] = ()
+    unavailable: str | None = None
+    """Why it cannot run here, and what to install."""
+    proves_optimality: bool = False
+    specialised: bool = False
+    options: tuple[str, ...] = ()
+
+
+def resolve(name: Any) -> SolverSpec:
+    """Take a name, `up:ENGINE`, `file.py:Class`, `planner.toml`, a class or an instance."""
+    if isinstance(name, str):
+        base, options = split_options(name)
+        if base.endswith(".toml"):
+            return Plugin(name, _COMMAND_PLANNER, options, existing_file(base))
+        if base.startswith("up:"):
+            return Plugin(name, installed(GROUP)["up"], {"engine": base[3:]} | options)
+    return find(name, GROUP)
+
+
+def build(spec: SolverSpec) -> tuple[Any, SolverInfo]:
+    """The solver and its description. If an import fails there is no solver, only the reason."""
+    try:
+        solver = spec.build()
+        reason = solver.unavailable() if hasattr(solver, "unavailable") else None
+    except ImportError as error:
+        return None, SolverInfo(spec.name, unavailable=f"{error}; install the package that has it")
+    kinds = getattr(solver, "kinds", None)
+    if not isinstance(kinds, set | frozenset | list | tuple) or not hasattr(solver, "solve"):
+        raise InputError(
+            f'{spec.name}: a solver needs `kinds`, such as {{"detour", "tour"}}, '
+            "and `solve(problem, deadline, seed)`"
+        )
+    version = "" if reason else getattr(solver, "version", "")
+    return solver, SolverInfo(
+        name=spec.name,
+        version=str(version() if callable(version) else version),
+        kinds=tuple(sorted(map(str, kinds))),
+        unavailable=str(reason) if reason else None,
+        proves_optimality=bool(getattr(solver, "proves_optimality", False)),
+        specialised=bool(getattr(solver, "specialised", False)),
+        options=option_names(type(solver)),
+    )
+
+
+def describe(spec: SolverSpec) -> SolverInfo:
+    return build(spec)[1]
+
+
+def solvers() -> list[SolverInfo]:
+    """Every installed solver, with its version or the reason why it cannot run."""
+    return [_describe_installed(name) for name in installed(GROUP)]
+
+
+def _describe_installed(name: str) -> SolverInfo:
+    try:
+        return describe(resolve(name))
+    except Exception as error:  # One broken package must not hide the others.
+        return SolverInfo(name, unavailable=f"{type(error).__name__}: {error}")

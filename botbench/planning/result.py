@@ -1,0 +1,76 @@
+"""A solver's answer after the harness has checked and priced it."""
+
+import math
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+from botbench.core.check import Problem, check_plan
+from botbench.core.errors import IllegalPlan
+from botbench.planning.protocol import CLAIMS, Answer
+
+_BOUND_TOLERANCE = 1e-9
+"""A bound may pass the cost by this share, since sums of floats depend on their order."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    file: str | None = None
+    solver: str = ""
+    status: str
+    cost: float | None = None
+    bound: float | None = None
+    detours: int | None = None
+    seconds: float = 0.0
+    prepare_seconds: float = 0.0
+    stats: dict[str, Any] = field(default_factory=dict)
+    plan: Any = field(default=None, repr=False)
+    message: str = ""
+    output: str = field(default="", repr=False)
+    """The end of what the solver printed."""
+
+    @property
+    def solved(self) -> bool:
+        return self.status in ("optimal", "feasible")
+
+
+def judge(problem: Problem, answer: Answer) -> Result:
+    """Hold the answer against the problem. Anything false in it makes it `invalid`."""
+    try:
+        return _verified(problem, answer)
+    except IllegalPlan as fault:
+        return Result(status="invalid", message=str(fault), stats=answer.stats)
+
+
+def _verified(problem: Problem, answer: Answer) -> Result:
+    status, bound = answer.status, _finite(answer.bound)
+    if status not in CLAIMS:
+        raise IllegalPlan(f"the status {status!r} is not one of {', '.join(CLAIMS)}")
+    if answer.plan is None:
+        if status in ("optimal", "feasible"):
+            raise IllegalPlan(f"the answer is {status} but has no plan")
+        return Result(status=status, bound=bound, message=answer.message, stats=answer.stats)
+    score = check_plan(problem, answer.plan)
+    if status == "unsolvable":
+        raise IllegalPlan("the answer is unsolvable, but the solver gave a valid plan")
+    if bound is not None:
+        if bound > score.cost * (1 + _BOUND_TOLERANCE):
+            raise IllegalPlan(f"the bound {bound} is above the plan's own cost, {score.cost}")
+        bound = min(bound, score.cost)
+    return Result(
+        status="optimal" if status == "optimal" else "feasible",
+        cost=score.cost,
+        bound=score.cost if status == "optimal" else bound,
+        detours=score.detours,
+        plan=answer.plan,
+        message=answer.message,
+        stats=answer.stats,
+    )
+
+
+def _finite(bound: Any) -> float | None:
+    if bound is not None and not isinstance(bound, Real):
+        raise IllegalPlan(f"the bound {bound!r} is not a number")
+    if bound is None or not math.isfinite(bound):
+        return None
+    return int(bound) if bound == int(bound) else float(bound)
