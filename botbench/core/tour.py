@@ -1,7 +1,11 @@
 """The tour problem: the shortest closed tour through every city."""
 
+import math
+import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,6 +13,10 @@ from numpy.typing import NDArray
 
 from botbench.core.errors import InputError
 from botbench.core.limits import MAX_CITIES
+
+MAX_DISTANCE = 1e300
+"""No tour of such legs overflows a float."""
+_ALWAYS_EXACT = 2**53
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +36,15 @@ class TourProblem:
     def name(self, city: int) -> str:
         return self.names[city] if self.names else f"city {city}"
 
+    def length(self, tour: Sequence[int] | NDArray[np.int64]) -> float:
+        """An exact integer if every leg is whole, and `inf` if one has no path."""
+        order = np.asarray(tour, dtype=np.int64)
+        legs = self.distances[order, np.concatenate((order[1:], order[:1]))]
+        total = math.fsum(legs.tolist())
+        if total == math.inf or (legs != np.floor(legs)).any():
+            return total
+        return int(total) if total < _ALWAYS_EXACT else sum(map(int, legs.tolist()))
+
     @cached_property
     def whole(self) -> bool:
         return bool((self.distances == np.floor(self.distances)).all())
@@ -38,24 +55,73 @@ class TourProblem:
 
 
 def _matrix(rows: Any) -> NDArray[np.float64]:
-    try:
-        size, widths = len(rows), [len(row) for row in rows]
-    except TypeError:
-        raise InputError("distances: expected a square matrix") from None
-    if size > MAX_CITIES:
-        raise InputError(f"distances: {size:,} cities is more than the limit of {MAX_CITIES:,}")
-    for row, width in enumerate(widths):
-        if width != size:
-            raise InputError(f"distances[{row}]: {width} entries, but there are {size} cities")
-    if not isinstance(rows, np.ndarray) or rows.dtype == object:
-        rows = [[np.inf if entry is None else entry for entry in row] for row in rows]
-    try:
-        matrix = np.array(rows, dtype=np.float64, order="C").reshape(size, size)
-    except (ValueError, TypeError, OverflowError):
-        raise InputError("distances: every entry must be a number, or null for no path") from None
-    for row, column in np.argwhere(~(matrix >= 0))[:1]:
-        raise InputError(
-            f"distances[{row}][{column}]: must be zero or more, not {matrix[row, column]:g}"
-        )
+    if isinstance(rows, np.ma.MaskedArray):
+        rows = rows.tolist()  # Masked entries become None, for no path.
+    elif hasattr(rows, "__array__"):
+        rows = np.asarray(rows)
+    size = _size(rows)
+    matrix = np.empty((size, size))
+    for number, row in enumerate(rows):
+        matrix[number] = _floats(row, number)
+        if not (matrix[number].min() >= 0 and matrix[number].max() < _ALWAYS_EXACT):
+            _check_range(row, matrix[number], number)
     np.fill_diagonal(matrix, 0)
     return matrix
+
+
+def _is_list(value: Any) -> bool:
+    return value.ndim > 0 if isinstance(value, np.ndarray) else isinstance(value, list | tuple)
+
+
+def _size(rows: Any) -> int:
+    if not _is_list(rows) or not all(map(_is_list, rows[: MAX_CITIES + 1])):
+        raise InputError("distances: expected a square matrix")
+    size = len(rows)
+    if size > MAX_CITIES:
+        raise InputError(f"distances: {size:,} cities is more than the limit of {MAX_CITIES:,}")
+    for number, row in enumerate(rows):
+        if len(row) != size:
+            raise InputError(
+                f"distances[{number}]: {len(row)} entries, but there are {size} cities"
+            )
+    return size
+
+
+def _floats(row: Any, number: int) -> Any:
+    if isinstance(row, np.ndarray) and row.ndim == 1 and row.dtype.kind in "iuf":
+        return row
+    kinds = set(map(type, row))
+    strange = {kind for kind in kinds - {type(None)} if kind is bool or not issubclass(kind, Real)}
+    for column, entry in enumerate(row if strange else ()):
+        if type(entry) in strange:
+            raise InputError(
+                f"distances[{number}][{column}]: must be a number, or null for no path, "
+                f"not {reprlib.repr(entry)}"
+            )
+    if type(None) in kinds:
+        row = [math.inf if entry is None else entry for entry in row]
+    try:
+        return np.array(row, dtype=np.float64)
+    except OverflowError:
+        raise InputError(f"distances[{number}]: an entry is beyond {MAX_DISTANCE:g}") from None
+
+
+def _check_range(row: Any, floats: NDArray[np.float64], number: int) -> None:
+    def fault(column: int, cause: str) -> InputError:
+        return InputError(f"distances[{number}][{column}]: {cause}")
+
+    for column in np.flatnonzero(~(floats >= 0))[:1]:
+        raise fault(column, f"must be zero or more, not {floats[column]:g}")
+    huge = (floats >= _ALWAYS_EXACT) & (floats < math.inf)
+    huge[number] = False
+    for column in np.flatnonzero(huge & (floats > MAX_DISTANCE))[:1]:
+        raise fault(column, f"must be at most {MAX_DISTANCE:g}; null or inf means no path")
+    if isinstance(row, np.ndarray) and row.dtype.kind == "f":
+        return
+    for column in np.flatnonzero(huge):
+        if isinstance(row[column], Integral) and int(row[column]) != int(floats[column]):
+            raise fault(
+                column,
+                f"{row[column]} is beyond 2**53 and would be rounded; write it as a float to "
+                "accept that, or as null or inf if it means no path",
+            )
