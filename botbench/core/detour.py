@@ -1,6 +1,6 @@
 """The detour problem: fetch the flag and bring it home alive, as cheaply as possible."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -12,6 +12,9 @@ from botbench.core.errors import InputError
 
 Step = list[Any]
 """`["move", edge]`, `["take", medkit]` or `["grab"]`."""
+
+_ROWS = (list, tuple, np.ndarray)
+_NUMBERS = (int, float, np.integer, np.floating)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,7 +31,7 @@ class DetourProblem:
     medkits: NDArray[np.int64]
     """Rows of node and heal. Each works once, until grabbing the flag restores them all."""
     has_flag: bool = False
-    taken: tuple[int, ...] = field(default=())
+    taken: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         last_node, most = limits.MAX_NODES - 1, limits.MAX_EDGE_COST
@@ -61,12 +64,18 @@ def _check_range(name: str, value: int, low: int, high: int) -> None:
 
 def _table(name: str, rows: Any, columns: dict[str, int], most_rows: int) -> NDArray[np.int64]:
     """Check rows of whole numbers, each from 0 to its column's highest value."""
+    if not isinstance(rows, _ROWS):
+        raise InputError(f"{name}: expected a list of rows")
     if len(rows) > most_rows:
         raise InputError(f"{name}: {len(rows):,} is more than the limit of {most_rows:,}")
+    if not isinstance(rows, np.ndarray) or rows.dtype.kind not in "iuf":
+        for number, row in enumerate(rows):
+            if not _is_row_of_numbers(row, len(columns)):
+                raise InputError(f"{name}[{number}]: expected the numbers [{', '.join(columns)}]")
     try:
         table = np.array(rows, dtype=np.float64).reshape(len(rows), len(columns))
-    except (ValueError, TypeError, OverflowError):
-        raise InputError(f"{name}: every row must be the numbers [{', '.join(columns)}]") from None
+    except (ValueError, OverflowError):
+        raise InputError(f"{name}: every row must be [{', '.join(columns)}], in range") from None
     sound = (table >= 0) & (table <= list(columns.values())) & (table == np.floor(table))
     for row, column in np.argwhere(~sound)[:1]:
         label, highest = list(columns.items())[column]
@@ -75,3 +84,9 @@ def _table(name: str, rows: Any, columns: dict[str, int], most_rows: int) -> NDA
             f"not {table[row, column]:.15g}"
         )
     return table.astype(np.int64)
+
+
+def _is_row_of_numbers(row: Any, width: int) -> bool:
+    if not isinstance(row, _ROWS) or len(row) != width:
+        return False
+    return all(isinstance(entry, _NUMBERS) and type(entry) is not bool for entry in row)

@@ -1,5 +1,6 @@
 """Problems as versioned JSON."""
 
+import dataclasses
 import json
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,7 @@ from botbench.core.files import AnyPath, write_text
 from botbench.core.tour import TourProblem
 
 FORMAT = 1
+_DETOUR_FIELDS = [field.name for field in dataclasses.fields(DetourProblem)]
 
 
 def _only_numbers(value: Any) -> Any:
@@ -29,7 +31,7 @@ class _TourFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     kind: Literal["tour"]
-    distances: list[list[Any]]
+    distances: Any
     names: tuple[str, ...] = ()
 
 
@@ -37,13 +39,14 @@ class _DetourFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     kind: Literal["detour"]
+    nodes: Whole | None = None
     health: Whole
     max_health: Whole
     start: Whole
     flag: Whole
     home: Whole
-    edges: list[Any]
-    medkits: list[Any] = []
+    edges: Any
+    medkits: Any = ()
     has_flag: StrictBool = False
     taken: tuple[Whole, ...] = ()
 
@@ -51,31 +54,31 @@ class _DetourFile(BaseModel):
 def problem_from_document(document: Any) -> Problem:
     fields = check_format(document, FORMAT)
     if fields.get("kind") == "tour":
-        return TourProblem(**_without_kind(validated(_TourFile, fields)))
+        tour = validated(_TourFile, fields)
+        return TourProblem(tour.distances, tour.names)
     if fields.get("kind") == "detour":
-        problem = DetourProblem(**_without_kind(validated(_DetourFile, fields)))
-        _check_nodes_exist(problem)
+        file = validated(_DetourFile, fields)
+        problem = DetourProblem(**{name: getattr(file, name) for name in _DETOUR_FIELDS})
+        _check_targets(problem, file.nodes)
         return problem
     raise InputError('"kind" must be "detour" or "tour" for a problem, or the kind of a level')
 
 
-def _without_kind(file: BaseModel) -> dict[str, Any]:
-    return {key: value for key, value in file if key != "kind"}
+def _check_targets(problem: DetourProblem, nodes: int | None) -> None:
+    """Refuse an edge to nowhere.
 
-
-def _check_nodes_exist(problem: DetourProblem) -> None:
-    """Files do not list their nodes, so a mistyped number shows as a node that nothing else names.
-
-    A dead end is legal, as long as its number follows on from those of the other nodes.
+    A dead end is legal. So where the file does not say how many nodes there are, only one whose
+    number lies far beyond all the others is taken for a slip.
     """
-    named = np.zeros(problem.node_count, dtype=bool)
-    named[[problem.start, problem.flag, problem.home]] = True
-    named[problem.edges[:, 0]] = named[problem.medkits[:, 0]] = True
-    last = int(np.flatnonzero(named)[-1])
-    beyond = np.unique(problem.edges[problem.edges[:, 1] > last, 1])
-    for node in beyond[beyond > last + 1 + np.arange(len(beyond))][:1]:
-        edge = np.flatnonzero(problem.edges[:, 1] == node)[0]
-        raise InputError(f"edges[{edge}]: leads to node {node}, which nothing else mentions")
+    origins, targets = problem.edges[:, 0], problem.edges[:, 1]
+    if nodes is None:
+        places = [problem.start, problem.flag, problem.home]
+        named = np.concatenate([places, origins, problem.medkits[:, 0]])
+        nodes = max(int(named.max()) + 1, 2 * len(np.union1d(named, targets)))
+    for edge in np.flatnonzero(targets >= nodes)[:1]:
+        raise InputError(f"edges[{edge}]: leads to node {targets[edge]}, which does not exist")
+    if problem.node_count > nodes:
+        raise InputError(f"nodes: there are {nodes}, but node {problem.node_count - 1} is used")
 
 
 def problem_document(problem: Problem) -> dict[str, Any]:
@@ -85,8 +88,8 @@ def problem_document(problem: Problem) -> dict[str, Any]:
         rows = problem.distances.tolist()
         distances = [[None if entry == np.inf else number(entry) for entry in row] for row in rows]
         return head | {"distances": distances, "names": list(problem.names)}
-    fields = (name for name in _DetourFile.model_fields if name != "kind")
-    return head | {name: np.asarray(getattr(problem, name)).tolist() for name in fields}
+    fields = {name: np.asarray(getattr(problem, name)).tolist() for name in _DETOUR_FIELDS}
+    return head | {"nodes": problem.node_count} | fields
 
 
 def save_problem(problem: Problem, path: AnyPath) -> None:

@@ -1,0 +1,63 @@
+"""Check a plan that was made elsewhere."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from botbench.api.load_problem import GRAPHS, as_problem, is_path, open_source
+from botbench.core.check import Problem, check_plan
+from botbench.core.documents import read_json
+from botbench.core.errors import IllegalPlan
+from botbench.core.files import AnyPath, naming, read_text
+from botbench.core.level import Level
+from botbench.core.plan_file import plan_from_document, tour_from_text
+from botbench.core.tour import TourProblem
+from botbench.pddl.plan_reader import read_plan
+
+
+@dataclass(frozen=True)
+class Validation:
+    valid: bool
+    cost: float | None = None
+    detours: int | None = None
+    graph: str | None = None
+    """Which of a water or flood level's two graphs the plan was checked on."""
+    message: str = ""
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def validate(source: Any, plan: Any, *, graph: str | None = None) -> Validation:
+    """Check a plan, or a plan file, against anything that `load_problem` takes.
+
+    Without `graph`, a plan for a level may be for either of its graphs.
+    """
+    opened = open_source(source)
+    has_two_graphs = isinstance(opened, Level) and bool(opened.flags)
+    faults = []
+    for name in [graph] if graph else GRAPHS[: 1 + has_two_graphs]:
+        problem = as_problem(opened, name, source)
+        checked_on = name if has_two_graphs else None
+        try:
+            score = check_plan(problem, _read(problem, plan) if is_path(plan) else plan)
+        except IllegalPlan as fault:
+            faults.append(f"on the {name} graph, {fault}" if has_two_graphs else str(fault))
+        else:
+            return Validation(True, score.cost, score.detours, checked_on)
+    return Validation(False, graph=graph, message="; ".join(faults))
+
+
+def _read(problem: Problem, path: AnyPath) -> Any:
+    if Path(path).suffix.lower() in (".json", ".jsonl") or read_text(path).lstrip()[:1] in (
+        "[",
+        "{",
+    ):
+        document = read_json(path)
+        with naming(path):
+            return plan_from_document(document)
+    text = read_text(path)
+    with naming(path):
+        return (
+            tour_from_text(text) if isinstance(problem, TourProblem) else read_plan(problem, text)
+        )

@@ -1,0 +1,63 @@
+"""`botbench solve`."""
+
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from botbench.cli import options
+from botbench.cli.output import print_json
+
+if TYPE_CHECKING:
+    from botbench.planning.result import Result
+
+_SHOWN_PLAN_LENGTH = 400
+
+
+def command(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
+    solver: options.Solver = "auto",
+    budget: options.Budget = 2.0,
+    graph: options.Graph = "contracted",
+    seed: options.Seed = 0,
+    memory: options.Memory = 4096,
+    as_json: options.Json = False,
+) -> None:
+    """Solve levels, problem files or TSPLIB files."""
+    from botbench.planning.budget import SolverWorker
+    from botbench.planning.protocol import FAULTS
+
+    failed = False
+    with SolverWorker(solver, memory) as worker:
+        # Imported only now, so that this process and the worker load side by side.
+        from botbench.api.solve import solve
+
+        for file in files:
+            result = solve(file, worker, budget, graph=graph, seed=seed)
+            failed |= result.status in FAULTS
+            if as_json:
+                print_json({key: value for key, value in vars(result).items() if key != "output"})
+            else:
+                print(_summary(result), flush=True)
+    raise typer.Exit(int(failed))
+
+
+def _summary(result: "Result") -> str:
+    facts = [result.status]
+    if result.cost is not None:
+        facts.append(f"cost {result.cost}")
+    if result.bound is not None and result.status != "optimal":
+        facts.append(f"bound {result.bound}")
+    if result.detours is not None:
+        facts.append(f"{result.detours} detour{'s' * (result.detours != 1)}")
+    lines = [f"{result.file}: {', '.join(facts)} ({result.solver}, {result.seconds:.3f} s)"]
+    if result.message:
+        lines.append(f"  {result.message}")
+    if result.plan:
+        steps = (" ".join(map(str, s)) if isinstance(s, list) else str(s) for s in result.plan)
+        rest = " ... (--json gives all of it)"
+        lines.append(
+            "  plan: " + textwrap.shorten(", ".join(steps), _SHOWN_PLAN_LENGTH, placeholder=rest)
+        )
+    return "\n".join(lines)
