@@ -23,6 +23,7 @@ _HOMES = {
     "Move": "sim.protocol",
     "Jump": "sim.protocol",
     "Stop": "sim.protocol",
+    "Respawn": "sim.protocol",
     "Observation": "sim.protocol",
     "Planner": "adapters.planner",
     "serve": "ut2004.server",

@@ -1,6 +1,5 @@
 """The plan check that every solver's answer passes through."""
 
-import math
 import reprlib
 from dataclasses import dataclass
 from numbers import Integral
@@ -48,9 +47,7 @@ def _check_tour(problem: TourProblem, plan: Any) -> Score:
     for leg in np.flatnonzero(np.isinf(legs))[:1]:
         here, there = problem.name(order[leg]), problem.name(following[leg])
         raise IllegalPlan(f"there is no path from {here} to {there}")
-    if (legs == np.floor(legs)).all():
-        return Score(sum(map(int, legs.tolist())))
-    return Score(math.fsum(legs))
+    return Score(problem.length(order))
 
 
 class _Run:
