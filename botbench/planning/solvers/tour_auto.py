@@ -1,0 +1,7 @@
+"""`auto` for tours."""
+
+from botbench.planning.solvers.held_karp import HeldKarp
+
+
+class TourAuto(HeldKarp):
+    pass
