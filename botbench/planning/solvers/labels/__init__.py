@@ -1,0 +1,27 @@
+"""An exact label-setting search for detour problems. docs/labels.md explains the method."""
+
+from typing import ClassVar
+
+from botbench.core.detour import DetourProblem
+from botbench.planning.protocol import Answer, Deadline
+
+
+class Labels:
+    kinds: ClassVar[set[str]] = {"detour"}
+    version = "1"
+    proves_optimality = True
+    specialised = True
+    honours_work = True
+
+    def warm_up(self, kind: str) -> None:
+        """Solve a problem that needs every kernel: node 1 is one to contract."""
+        edges = [[0, 1, 1, 1], [1, 2, 1, 1]]
+        problem = DetourProblem(
+            health=2, max_health=3, start=0, flag=2, home=2, edges=edges, medkits=[[0, 1]]
+        )
+        self.solve(problem, Deadline(), 0)
+
+    def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
+        from botbench.planning.solvers.labels.rounds import solve
+
+        return solve(problem, deadline)

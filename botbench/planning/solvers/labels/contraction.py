@@ -1,0 +1,159 @@
+"""Replace the nodes where nothing happens by shortcuts between those where something does.
+
+From each key node, Dijkstra's search on cost and damage finds every survivable path to the next key
+nodes that no other path beats on both. Without this, the search for a plan would have to learn, one
+side street at a time, that stepping away from a medkit and back does not restore it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.core.detour import DetourProblem
+from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.labels.heap import Heap, heap_size, new_heap, pop, push
+from botbench.planning.solvers.labels.kernel import kernel, step
+
+Table = NDArray[np.int64]
+PATH = np.dtype(
+    [("cost", "i8"), *((name, "i4") for name in ("damage", "source", "node", "edge", "parent")),
+     ("is_shortcut", "?")],
+    align=True,
+)  # fmt: skip
+MOST_PATHS = 2_000_000
+"""Past this many, shortcuts would be more of a burden than the nodes that they replace."""
+PATHS_PER_SLICE = 50_000
+PATHS_PER_WORK = 8
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    nodes: Table
+    """The problem's numbers for the nodes that are left, in order."""
+    edges: Table
+    """Rows of from and to, as places in `nodes`, cost and damage."""
+    last_path: Table
+    """For each of `edges`, where its path ends in the tree below."""
+    path_edge: NDArray[np.integer]
+    path_parent: NDArray[np.integer]
+
+    def path(self, shortcut: int) -> list[int]:
+        """The problem's edges that a shortcut stands for."""
+        edges, path = [], self.last_path[shortcut]
+        while path >= 0 and self.path_edge[path] >= 0:
+            edges.append(int(self.path_edge[path]))
+            path = self.path_parent[path]
+        return edges[::-1]
+
+
+def contract(problem: DetourProblem, key_nodes: Table, deadline: Deadline) -> Shortcuts:
+    whole = _usable_graph(problem, key_nodes)
+    keys = np.searchsorted(whole.nodes, np.unique(key_nodes))
+    paths = (
+        _paths(whole, keys, problem.max_health, deadline) if len(keys) < len(whole.nodes) else None
+    )
+    if paths is None:
+        return whole
+    last_path = np.flatnonzero(paths["is_shortcut"])
+    found = paths[last_path]
+    ends = np.searchsorted(keys, [found["source"], found["node"]])
+    edges = np.column_stack([*ends, found["cost"], found["damage"]])
+    path_edge = np.append(whole.path_edge, -1)[paths["edge"]]
+    return Shortcuts(whole.nodes[keys], edges, last_path, path_edge, paths["parent"].copy())
+
+
+def _usable_graph(problem: DetourProblem, key_nodes: Table) -> Shortcuts:
+    """The graph without loops, deadly edges and unused node numbers, with its edges by origin."""
+    origin, target, _, damage = problem.edges.T
+    usable = np.flatnonzero((origin != target) & (damage < problem.max_health))
+    usable = usable[np.argsort(origin[usable], kind="stable")]
+    edges = problem.edges[usable]
+    is_used = np.zeros(problem.node_count, bool)
+    is_used[key_nodes] = is_used[edges[:, :2]] = True
+    edges[:, :2] = (np.cumsum(is_used) - 1)[edges[:, :2]]
+    count = len(edges)
+    return Shortcuts(np.flatnonzero(is_used), edges, np.arange(count), usable, np.full(count, -1))
+
+
+def _paths(
+    graph: Shortcuts, keys: Table, max_health: int, deadline: Deadline
+) -> NDArray[np.void] | None:
+    """The trees of paths from all key nodes, or None if they take too much room or time."""
+    first_edge = np.searchsorted(graph.edges[:, 0], np.arange(len(graph.nodes) + 1))
+    is_key = np.zeros(len(graph.nodes), bool)
+    is_key[keys] = True
+    capacity = min(MOST_PATHS, 1000 + 200 * len(graph.edges))
+    paths, heap = np.empty(capacity, PATH), new_heap(capacity)
+    least_damage = np.full(len(graph.nodes), max_health, np.int64)
+    done = count = 0
+    while done < len(keys):
+        before = count
+        sources, count = _grow_trees(
+            first_edge, graph.edges, is_key, keys[done:], least_damage, paths, count, heap
+        )
+        done += sources
+        deadline.spend((count - before) / PATHS_PER_WORK)
+        if count == capacity or deadline.expired():
+            return None
+    return paths[:count]
+
+
+@kernel
+def _grow_trees(
+    first_edge: Table,
+    edges: Table,
+    is_key: NDArray[np.bool_],
+    sources: Table,
+    least_damage: Table,
+    paths: NDArray[np.void],
+    count: int,
+    heap: Heap,
+) -> tuple[int, int]:
+    """Do a slice of the work. Returns the number of sources done and the new count of paths."""
+    done, pause = 0, min(count + PATHS_PER_SLICE, len(paths))
+    while done < len(sources) and count < pause:
+        root, deadly = count, least_damage[sources[done]]
+        path = paths[root]
+        path["source"] = path["node"] = sources[done]
+        path["cost"] = path["damage"] = 0
+        path["edge"] = path["parent"] = -1
+        path["is_shortcut"] = False
+        count += 1
+        push(heap, 0, 0.0, root)
+        while heap_size(heap) > 0:
+            index = pop(heap)
+            path = paths[index]
+            if path["damage"] >= least_damage[path["node"]]:
+                continue
+            least_damage[path["node"]] = path["damage"]
+            path["is_shortcut"] = is_key[path["node"]] and index != root
+            if not path["is_shortcut"]:
+                count = _branch(first_edge, edges, least_damage, paths, index, count, heap)
+        for index in range(root, count):
+            least_damage[paths[index]["node"]] = deadly
+        done += 1
+    return done, count
+
+
+@step
+def _branch(
+    first_edge: Table,
+    edges: Table,
+    least_damage: Table,
+    paths: NDArray[np.void],
+    index: int,
+    count: int,
+    heap: Heap,
+) -> int:
+    parent = paths[index]
+    for edge in range(first_edge[parent["node"]], first_edge[parent["node"] + 1]):
+        target, damage = edges[edge, 1], parent["damage"] + edges[edge, 3]
+        if damage < least_damage[target] and count < len(paths):
+            path = paths[count]
+            path["source"], path["node"] = parent["source"], target
+            path["cost"], path["damage"] = parent["cost"] + edges[edge, 2], damage
+            path["edge"], path["parent"], path["is_shortcut"] = edge, index, False
+            push(heap, path["cost"], float(damage), count)
+            count += 1
+    return count

@@ -1,0 +1,116 @@
+"""Each node's Pareto front: the labels that no other beats on cost, health and medkits left.
+
+A front is a block of entries in order of cost. It moves to a block twice the size when full.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.planning.solvers.labels.kernel import step, view
+from botbench.planning.solvers.labels.kit_sets import Pool, members, shared
+
+UNREACHABLE = 2**62
+BLOCK = np.dtype([("start", "i4"), ("size", "i4"), ("room", "i4"), ("oldest", "i4")], align=True)
+ENTRY = np.dtype(
+    [("cost", "i8"), ("signature", "i8"), ("health", "i4"), ("used", "i4"), ("label", "i4")],
+    align=True,
+)
+
+
+class Fronts(NamedTuple):
+    blocks: NDArray[np.void]
+    """One for each node, and a last one that starts where the free entries do."""
+    entries: NDArray[np.void]
+    pool: Pool
+
+
+@view
+def front_of(fronts: Fronts, node: int) -> NDArray[np.void]:
+    block = fronts.blocks[node]
+    return fronts.entries[block["start"] : block["start"] + block["size"]]
+
+
+@step
+def _count_up_to(front: NDArray[np.void], cost: int) -> int:
+    low, high = 0, len(front)
+    while low < high:
+        middle = (low + high) >> 1
+        if front[middle]["cost"] <= cost:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@step
+def _is_as_fit(pool: Pool, first: np.void, second: np.void) -> bool:
+    """Whether `first` has the health of `second`, and every medkit that it has left."""
+    if (first["health"] < second["health"]) | (first["signature"] & ~second["signature"] != 0):
+        return False
+    used = members(pool, first["used"])
+    return shared(used, members(pool, second["used"])) == len(used)
+
+
+@step
+def is_beaten(fronts: Fronts, node: int, entry: np.void) -> tuple[bool, int]:
+    """Also says how many entries it looked at."""
+    front = front_of(fronts, node)
+    cheaper = _count_up_to(front, entry["cost"])
+    for place in range(cheaper - 1, -1, -1):
+        if _is_as_fit(fronts.pool, front[place], entry):
+            return True, cheaper - place
+    return False, len(front)
+
+
+@step
+def make_room(fronts: Fronts, node: int) -> bool:
+    """Make sure that the node's block can take another entry, unless memory has run out."""
+    block, free = fronts.blocks[node], fronts.blocks[-1]
+    if block["size"] < block["room"]:
+        return True
+    room = max(2, 2 * block["room"])
+    if free["start"] + room > len(fronts.entries):
+        return False
+    for place in range(block["size"]):
+        fronts.entries[free["start"] + place] = fronts.entries[block["start"] + place]
+    block["start"], block["room"] = free["start"], room
+    free["start"] += room
+    return True
+
+
+@step
+def insert(fronts: Fronts, node: int, entry: np.void, labels: NDArray[np.void]) -> None:
+    """Put the entry in its place, and drop the labels that it beats."""
+    block, entries = fronts.blocks[node], fronts.entries
+    first = end = block["start"] + _count_up_to(front_of(fronts, node), entry["cost"] - 1)
+    for place in range(first, block["start"] + block["size"]):
+        if _is_as_fit(fronts.pool, entry, entries[place]):
+            labels[entries[place]["label"]]["dropped"] = True
+        else:
+            entries[end] = entries[place]
+            end += 1
+    for place in range(end, first, -1):
+        entries[place] = entries[place - 1]
+    entries[first] = entry
+    block["size"] = end + 1 - block["start"]
+
+
+@step
+def cheapest_match(
+    fronts: Fronts, node: int, health: int, used: Pool, signature: int
+) -> tuple[int, int]:
+    """The least cost of an entry with this much health and none of these medkits used.
+
+    Also says how many entries it looked at.
+    """
+    front = front_of(fronts, node)
+    for place in range(len(front)):
+        entry = front[place]
+        if entry["health"] >= health and (
+            entry["signature"] & signature == 0
+            or shared(used, members(fronts.pool, entry["used"])) == 0
+        ):
+            return entry["cost"], place
+    return UNREACHABLE, len(front)

@@ -1,0 +1,63 @@
+"""Which nodes remember which medkits.
+
+A label forgets that it used a medkit when it reaches a node that does not remember that medkit's
+node, and may then use it again. So searches solve a relaxation, which tightens as nodes learn.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.planning.solvers.labels.kernel import step
+from botbench.planning.solvers.labels.kit_sets import contains
+from botbench.planning.solvers.labels.network import Network, Table
+from botbench.planning.solvers.labels.walk import Walk
+
+MOST_LESSONS = 100_000
+"""How much is learnt from one walk. Nested loops would otherwise teach the square of its length."""
+
+
+class Memory(NamedTuple):
+    first_site: Table
+    sites: NDArray[np.int32]
+    """The nodes whose medkits each node remembers, node by node."""
+    free_heal: Table
+    """The heal of each node that nobody remembers. Nothing is lost by taking it on every visit."""
+    is_tracked: NDArray[np.bool_]
+    """Whether anybody remembers the node. If so, its medkits are taken one by one, or left."""
+
+
+def blank_memory(network: Network) -> Memory:
+    heal = np.bincount(network.kits[:, 0], network.kits[:, 1], network.size).astype(np.int64)
+    first_site = np.zeros(network.size + 1, np.int64)
+    return Memory(first_site, np.empty(0, np.int32), heal, np.zeros(network.size, bool))
+
+
+@step
+def remembers(memory: Memory, node: int, site: int) -> bool:
+    return contains(memory.sites[memory.first_site[node] : memory.first_site[node + 1]], site)
+
+
+def learn(memory: Memory, walk: Walk, loops: Table) -> Memory:
+    """Make the nodes on each loop, shortest first, remember the node where it starts and ends."""
+    loops = loops[np.argsort(loops[:, 1] - loops[:, 0], kind="stable")]
+    lengths = loops[:, 1] - loops[:, 0]
+    offsets = np.cumsum(lengths) - lengths
+    count = np.searchsorted(offsets, MOST_LESSONS)
+    starts, lengths, offsets = loops[:count, 0], lengths[:count], offsets[:count]
+    learners = walk.nodes[np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())]
+    sites = np.repeat(walk.nodes[starts], lengths)
+
+    size = len(memory.is_tracked)
+    known = np.repeat(np.arange(size), np.diff(memory.first_site)) * size + memory.sites
+    pairs = np.sort(np.concatenate([known, learners * size + sites]), kind="stable")
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    is_tracked = memory.is_tracked.copy()
+    is_tracked[sites] = True
+    return Memory(
+        np.append(0, np.cumsum(np.bincount(pairs // size, minlength=size))),
+        (pairs % size).astype(np.int32),
+        np.where(is_tracked, 0, memory.free_heal),
+        is_tracked,
+    )

@@ -1,0 +1,87 @@
+"""The graph that is searched: one layer for the way to the flag and one for the way home.
+
+Each layer has its own copy of the medkits and one arc, the grab, joins them, so the search needs
+to know nothing about flags.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.core.detour import DetourProblem
+from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.labels.contraction import contract
+
+Table = NDArray[np.int64]
+
+
+class Graph(NamedTuple):
+    """The network as a search in one direction sees it.
+
+    Backwards, "health" is `max_health + 1` less the health needed from here on. Damage lowers that
+    and medkits raise it up to `max_health`, just as they do health, so one search serves both ways.
+    """
+
+    first_arc: Table
+    arcs: Table
+    """Rows of target, cost, damage and the arc's number in the network, by origin."""
+    first_kit: Table
+    kits: Table
+    """Rows of node and heal, in order."""
+    kit_order: int
+    """Equal medkits go first to last (1) or last to first (-1), so two half walks can share them."""
+    max_health: int
+    origin: int
+    health: int
+    goal: int
+    final_health: int
+
+
+class Network:
+    def __init__(self, problem: DetourProblem, deadline: Deadline) -> None:
+        self.problem = problem
+        healing = np.flatnonzero(problem.medkits[:, 1] > 0)
+        ends = [problem.start, problem.flag, problem.home]
+        self.shortcuts = contract(problem, np.append(problem.medkits[healing, 0], ends), deadline)
+        size = len(self.shortcuts.nodes)
+        self.size = 2 * size
+        start, flag, home = np.searchsorted(self.shortcuts.nodes, ends).tolist()
+        self.origin, self.goal = start + size * problem.has_flag, home + size
+
+        layer = self.shortcuts.edges
+        self.arcs = np.vstack(
+            [layer, layer + np.array([size, size, 0, 0]), [flag, flag + size, 0, 0]]
+        )
+        """Rows of from, to, cost and damage. The last is the grab."""
+
+        left = np.setdiff1d(healing, problem.taken)
+        outward, homeward = (left[:0], left) if problem.has_flag else (left, healing)
+        medkits = np.concatenate([outward, homeward])
+        nodes = np.searchsorted(self.shortcuts.nodes, problem.medkits[medkits, 0])
+        nodes[len(outward) :] += size
+        heals = np.minimum(problem.medkits[medkits, 1], problem.max_health)
+        order = np.lexsort((heals, nodes))
+        self.kits = np.column_stack([nodes, heals])[order]
+        self.medkits = medkits[order]
+        """The problem's number for each of `kits`."""
+        self.first_kit = np.searchsorted(self.kits[:, 0], np.arange(self.size + 1))
+
+    def graph(self, forward: bool) -> Graph:
+        tail, head = (0, 1) if forward else (1, 0)
+        order = np.argsort(self.arcs[:, tail], kind="stable")
+        arcs = np.empty_like(self.arcs)
+        arcs[:, :3], arcs[:, 3] = self.arcs[:, [head, 2, 3]][order], order
+        first_arc = np.searchsorted(self.arcs[order, tail], np.arange(self.size + 1))
+        most, health = int(self.problem.max_health), int(self.problem.health)
+        if forward:
+            ends = (self.origin, health, self.goal, 1)
+        else:
+            ends = (self.goal, most, self.origin, most + 1 - health)
+        return Graph(first_arc, arcs, self.first_kit, self.kits, 1 if forward else -1, most, *ends)
+
+    def steps(self, arc: int) -> list[list[str | int]]:
+        """What the arc stands for in a plan."""
+        if arc == len(self.arcs) - 1:
+            return [["grab"]]
+        return [["move", edge] for edge in self.shortcuts.path(arc % len(self.shortcuts.edges))]
