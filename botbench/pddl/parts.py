@@ -1,0 +1,57 @@
+"""The parts of a detour problem that every encoding is made from."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from botbench.core.detour import DetourProblem
+
+OUT, BACK = "out", "back"
+"""The two legs of a run: before and after grabbing the flag."""
+NOTHING = "nothing"
+"""What lies beneath the last medkit of a pile."""
+
+
+class Edge(NamedTuple):
+    number: int
+    origin: int
+    target: int
+    cost: int
+    damage: int
+
+
+class Pile(NamedTuple):
+    """Equal medkits at one node. Taking them from the top down loses no plan's cost."""
+
+    node: int
+    heal: int
+    medkits: list[int]
+    taken: int
+    """How many from the top are gone at the start."""
+
+    def name(self, depth: int) -> str:
+        return f"m{self.medkits[depth]}" if depth < len(self.medkits) else NOTHING
+
+
+def legs(problem: DetourProblem) -> tuple[str, ...]:
+    """The legs that are still to be run."""
+    return (BACK,) if problem.has_flag else (OUT, BACK)
+
+
+def useful_edges(problem: DetourProblem) -> list[Edge]:
+    """All but loops, which gain nothing, and edges that no bot survives."""
+    edges = (Edge(number, *row) for number, row in enumerate(problem.edges.tolist()))
+    return [
+        edge for edge in edges if edge.origin != edge.target and edge.damage < problem.max_health
+    ]
+
+
+def piles(problem: DetourProblem) -> list[Pile]:
+    groups = defaultdict(list)
+    for medkit, (node, heal) in enumerate(problem.medkits.tolist()):
+        if heal:
+            groups[node, min(heal, problem.max_health)].append(medkit)
+    taken = set(problem.taken)
+    return [
+        Pile(node, heal, sorted(group, key=lambda m: m not in taken), len(taken & set(group)))
+        for (node, heal), group in groups.items()
+    ]

@@ -1,0 +1,76 @@
+"""Plans as PDDL planners write them, for any of our encodings."""
+
+import re
+import reprlib
+
+from botbench.core.detour import DetourProblem, Step
+from botbench.core.errors import IllegalPlan, InputError
+
+_ACTION = re.compile(
+    r"""
+    (?:step\s*)? (?:[\d.]+\s*:\s*)?       # a step number or a time
+    (?:\(\s*)? (?P<name>move|walk|take|top[-_]up|grab) [\s(]
+    (?P<arguments>[\w\s,]*) \)?
+    (?:\s*\[[^]]*\] | \s*\(\d+\))?        # a duration or a cost
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_HEADINGS = ("sequentialplan:", "found plan:", "ff: found legal plan as follows")
+_OBJECTS = {"move": "enn", "walk": "enn", "take": "m", "top-up": "m", "top_up": "m", "grab": "n"}
+"""The first letters of the arguments that identify an action."""
+
+
+def read_plan(problem: DetourProblem, text: str) -> list[Step]:
+    """Read a plan file. Actions that belong to another problem raise `IllegalPlan`."""
+    plan = []
+    for number, line in enumerate(text.splitlines(), 1):
+        content = _content(line)
+        if not content or content in _HEADINGS:
+            continue
+        action = _action(content)
+        if action is None:
+            raise InputError(
+                f"line {number}: expected an action such as (move e0 n0 n1 out), "
+                f"not {reprlib.repr(line.strip())}"
+            )
+        try:
+            plan.append(_step(problem, *action))
+        except IllegalPlan as fault:
+            raise IllegalPlan(f"line {number}: {fault}") from None
+    return plan
+
+
+def action_lines(log: str) -> str:
+    """The plan among everything else that a planner printed."""
+    return "\n".join(line for line in log.splitlines() if _action(_content(line)))
+
+
+def _content(line: str) -> str:
+    return " ".join(line.partition(";")[0].lower().split())
+
+
+def _action(content: str) -> tuple[str, list[int]] | None:
+    """The action's name and the numbers of the objects that identify it."""
+    match = _ACTION.fullmatch(content)
+    if not match or content.count("(") != content.count(")"):
+        return None
+    letters, arguments = _OBJECTS[match["name"]], match["arguments"].replace(",", " ").split()
+    pattern = " ".join(rf"{letter}(\d{{1,9}})" for letter in letters)
+    objects = re.fullmatch(pattern, " ".join(arguments[: len(letters)]))
+    return (match["name"], [int(number) for number in objects.groups()]) if objects else None
+
+
+def _step(problem: DetourProblem, name: str, objects: list[int]) -> Step:
+    first, *ends = objects
+    if name == "grab":
+        if first != problem.flag:
+            raise IllegalPlan(f"the flag is at node {problem.flag}, not at {first}")
+        return ["grab"]
+    if name not in ("move", "walk"):
+        return ["take", first]
+    if first >= len(problem.edges) or problem.edges[first, :2].tolist() != ends:
+        raise IllegalPlan(
+            f"there is no edge {first} from node {ends[0]} to {ends[1]}; "
+            "was the plan made for another problem or graph?"
+        )
+    return ["move", first]

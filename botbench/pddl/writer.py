@@ -1,0 +1,151 @@
+"""A detour problem as `domain.pddl` and `problem.pddl`."""
+
+import math
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from itertools import chain, islice
+from pathlib import Path
+from string import Template
+
+from botbench.core.detour import DetourProblem
+from botbench.core.errors import InputError, did_you_mean
+from botbench.core.files import AnyPath, replacing
+from botbench.pddl.parts import BACK, NOTHING, Edge, Pile, legs, piles, useful_edges
+
+ENCODINGS = ("numeric", "strips", "strips-unit")
+"""The last has no action costs, so a planner's shortest plan need not be the cheapest."""
+MAX_TABLE_ROWS = 2_000_000
+
+_COSTS = {
+    "cost_requirement": ":action-costs",
+    "cost_functions": "(:functions (edge-cost ?edge - edge) - number (total-cost) - number)",
+    "cost_effect": "(increase (total-cost) (edge-cost ?edge))",
+}
+_NO_COSTS = dict.fromkeys(_COSTS, "") | {"cost_functions": "; Every action costs the same."}
+
+
+class TooLarge(InputError):
+    """The problem is sound, but health levels cannot hold it."""
+
+
+def check_encoding(encoding: str) -> str:
+    if encoding not in ENCODINGS:
+        raise InputError(f"unknown encoding {encoding!r}; {did_you_mean(str(encoding), ENCODINGS)}")
+    return encoding
+
+
+def write_pddl(
+    problem: DetourProblem, folder: AnyPath, encoding: str = "numeric"
+) -> tuple[Path, Path]:
+    """Write both files or neither, and return the paths of the domain and the problem."""
+    check_encoding(encoding)
+    paths = Path(folder, "domain.pddl"), Path(folder, "problem.pddl")
+    texts = _domain(problem, encoding), _problem(problem, encoding)
+    with replacing(paths[0]) as domain_draft, replacing(paths[1]) as problem_draft:
+        domain_draft.write_bytes(texts[0].encode())
+        problem_draft.write_bytes(texts[1].encode())
+    return paths
+
+
+def _domain(problem: DetourProblem, encoding: str) -> str:
+    template = files("botbench.pddl") / f"{encoding.removesuffix('-unit')}.pddl"
+    medkits = [
+        (pile.name(depth), depth) for pile in piles(problem) for depth in range(len(pile.medkits))
+    ]
+    restock = (f"(not (ready {name}))" if depth else f"(ready {name})" for name, depth in medkits)
+    return Template(template.read_text(encoding="utf-8")).substitute(
+        _NO_COSTS if encoding == "strips-unit" else _COSTS,
+        medkits=_rows([NOTHING, *(name for name, _ in medkits)], 16, indent=4),
+        restock=_rows(restock, 4, indent=17),
+    )
+
+
+def _problem(problem: DetourProblem, encoding: str) -> str:
+    edges, stock = useful_edges(problem), piles(problem)
+    nodes = {problem.start, problem.flag, problem.home, *(pile.node for pile in stock)}
+    nodes.update(node for edge in edges for node in (edge.origin, edge.target))
+    objects = {
+        "node": [f"n{node}" for node in sorted(nodes)],
+        "edge": [f"e{edge.number}" for edge in edges],
+    }
+    if encoding == "numeric":
+        facts = _numeric_health(problem, edges, stock)
+    else:
+        levels, amounts = _levels(problem, edges, stock), _amounts(edges, stock)
+        objects |= {"level": [f"h{n}" for n in levels], "amount": [f"a{n}" for n in amounts]}
+        facts = chain(_strips_health(problem, edges, stock), _tables(levels, edges, stock))
+    facts = chain(_map(problem, edges, stock), facts)
+    metric = ""
+    if encoding != "strips-unit":
+        costs = (f"(= (edge-cost e{edge.number}) {edge.cost})" for edge in edges)
+        facts = chain(facts, costs, ["(= (total-cost) 0)"])
+        metric = "\n  (:metric minimize (total-cost))"
+    declared = (f"{_rows(names, 16, 4)} - {kind}" for kind, names in objects.items() if names)
+    return (
+        "; nN, eN and mN are the problem's node, edge and medkit number N.\n"
+        "(define (problem detours)\n"
+        f"  (:domain detours-{encoding.removesuffix('-unit')})\n"
+        f"  (:objects\n    {_rows(declared, 1, 4)})\n"
+        f"  (:init\n    {_rows(facts, 1, 4)})\n"
+        f"  (:goal (and (at n{problem.home} {BACK}))){metric})\n"
+    )
+
+
+def _map(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:
+    yield f"(at n{problem.start} {legs(problem)[0]})"
+    yield f"(flag-at n{problem.flag})"
+    for edge in edges:
+        yield f"(link e{edge.number} n{edge.origin} n{edge.target})"
+    # True from the start, so that emptying a pile does not tell two equal states apart.
+    yield f"(ready {NOTHING})"
+    for pile in stock:
+        for depth in range(len(pile.medkits)):
+            yield f"(lies {pile.name(depth)} {pile.name(depth + 1)} n{pile.node})"
+        if pile.taken < len(pile.medkits):
+            yield f"(ready {pile.name(pile.taken)})"
+
+
+def _numeric_health(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:
+    yield f"(= (health) {problem.health})"
+    yield f"(= (max-health) {problem.max_health})"
+    yield from (f"(= (damage e{edge.number}) {edge.damage})" for edge in edges)
+    # Some tools refuse a function that has gaps.
+    yield f"(= (heal {NOTHING}) 0)"
+    yield from (f"(= (heal m{medkit}) {pile.heal})" for pile in stock for medkit in pile.medkits)
+
+
+def _strips_health(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:
+    yield f"(health h{problem.health})"
+    for edge in edges:
+        name = f"e{edge.number}"
+        yield f"(damage {name} a{edge.damage})" if edge.damage else f"(harmless {name})"
+    yield from (f"(heal m{medkit} a{pile.heal})" for pile in stock for medkit in pile.medkits)
+
+
+def _amounts(edges: list[Edge], stock: list[Pile]) -> list[int]:
+    return sorted({edge.damage for edge in edges if edge.damage} | {pile.heal for pile in stock})
+
+
+def _levels(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> range:
+    """Every health that can occur, from the maximum down."""
+    amounts = _amounts(edges, stock)
+    step = math.gcd(problem.max_health - problem.health, *amounts) or problem.max_health
+    levels = range(problem.max_health, 0, -step)
+    if len(levels) * len(amounts) > MAX_TABLE_ROWS:
+        raise TooLarge(
+            f"{len(levels):,} health levels times {len(amounts):,} amounts of damage and healing "
+            f"is more than the STRIPS limit of {MAX_TABLE_ROWS:,}; use the numeric encoding"
+        )
+    return levels
+
+
+def _tables(levels: range, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:
+    for damage in sorted({edge.damage for edge in edges if edge.damage}):
+        yield from (f"(minus h{n} a{damage} h{n - damage})" for n in levels if n > damage)
+    for heal in sorted({pile.heal for pile in stock}):
+        yield from (f"(plus h{n} a{heal} h{min(n + heal, levels[0])})" for n in levels[1:])
+
+
+def _rows(words: Iterable[str], per_row: int, indent: int) -> str:
+    rest = iter(words)
+    return f"\n{' ' * indent}".join(iter(lambda: " ".join(islice(rest, per_row)), ""))
