@@ -1,0 +1,146 @@
+"""Join the stops of a nav graph by the crossings between them.
+
+Damage depends on when the bot last entered the water, so it is exact only from one dry spot to the
+next. Trails grow from all stops at once, an edge a round, until they reach dry ground or would
+kill. A trail is dropped when another from the same stop reached the same point with no more cost
+and no more exposure.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.adapters.damage import edge_costs, hits, reentry_damage
+from botbench.core.errors import InputError
+from botbench.core.known_map import KnownMap
+from botbench.core.ranges import Ints, matches, spread
+from botbench.core.rules import FULL_HEALTH, RUN_SPEED
+from botbench.core.sweep import Floats
+
+MAX_TRAILS = 6_000_000
+_TOLERANCE = 1e-6
+
+Mask = NDArray[np.bool_]
+Trails = NDArray[np.void]
+_TRAIL = np.dtype(
+    [
+        ("source", np.int32),
+        ("node", np.int32),
+        ("parent", np.int32),  # the number of the trail that this one extends, or -1
+        ("hazard", np.int32),  # the worst that it has met
+        ("reentries", np.int32),  # damage from entering liquid again
+        ("damage", np.int32),
+        ("cost", np.int64),
+        ("wet", np.float64),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    rows: Ints
+    """From, to, cost and damage."""
+    ends: Ints
+    """The trail that each row stands for."""
+    trails: Trails
+
+    def path(self, row: int) -> list[int]:
+        """The nav points of a crossing, without the one that it leaves."""
+        nodes, parents = self.trails["node"], self.trails["parent"]
+        backwards, trail = [], self.ends[row]
+        while parents[trail] >= 0:
+            backwards.append(int(nodes[trail]))
+            trail = parents[trail]
+        return backwards[::-1]
+
+
+def safe_points(known: KnownMap) -> Mask:
+    """Where no pain timer runs."""
+    return ~known.wet_points & (known.drain == 0)
+
+
+def crossings(known: KnownMap, stops: Mask) -> Crossings:
+    """Every survivable way between two stops that no other beats on both cost and damage."""
+    trails = _Search(known).run(np.flatnonzero(stops))
+    ends = np.flatnonzero(stops[trails["node"]] & (trails["node"] != trails["source"]))
+    arrived = trails.take(ends)
+    ends = ends[_unbeaten(_places(arrived), arrived["cost"], arrived["damage"])]
+    rows = np.column_stack([trails[name][ends] for name in ("source", "node", "cost", "damage")])
+    return Crossings(rows, ends, trails)
+
+
+def _places(trails: Trails) -> Ints:
+    """One key for each pair of source and node."""
+    return trails["source"].astype(np.int64) << 32 | trails["node"]
+
+
+def _unbeaten(places: Ints, costs: Ints, harms: Floats) -> Ints:
+    """The Pareto front of each place, ordered by place. Harms are at most full health."""
+    order = np.lexsort((harms, costs, places))
+    rank = np.cumsum(np.diff(places[order], prepend=-1) != 0)
+    # Each place lies wholly below the one before, so one running minimum serves them all.
+    lowered = harms[order] - rank * 2.0 * FULL_HEALTH
+    least_before = np.concatenate([[np.inf], np.minimum.accumulate(lowered)])[:-1]
+    return order[lowered < least_before - _TOLERANCE]
+
+
+class _Search:
+    def __init__(self, known: KnownMap) -> None:
+        self.known = known
+        self.edge_order = np.argsort(known.edges[:, 0], kind="stable")
+        self.degrees = np.bincount(known.edges[:, 0], minlength=len(known.points))
+        self.first_edges = np.cumsum(self.degrees) - self.degrees
+        self.edge_costs, self.reentry = edge_costs(known), reentry_damage(known)
+        # The trails so far, ordered by place.
+        self.places, self.costs = np.empty(0, np.int64), np.empty(0, np.int64)
+        self.exposures = np.empty(0)
+
+    def run(self, sources: Ints) -> Trails:
+        front = np.zeros(len(sources), _TRAIL)
+        front["source"], front["node"], front["parent"] = sources, sources, -1
+        rounds = [self.admit(front)]
+        safe, growing = safe_points(self.known), np.arange(len(front))
+        while len(growing):
+            numbers = len(self.places) - len(front) + growing
+            front = self.admit(self.extend(front.take(growing), numbers))
+            rounds.append(front)
+            growing = np.flatnonzero(~safe[front["node"]])
+        return np.concatenate(rounds)
+
+    def extend(self, trails: Trails, numbers: Ints) -> Trails:
+        """Each trail along each edge that leaves its end, if the bot survives."""
+        known, degrees = self.known, self.degrees[trails["node"]]
+        if len(self.places) + degrees.sum() > MAX_TRAILS:
+            raise InputError(
+                f"the contracted graph needs over {MAX_TRAILS:,} partial routes; use the full graph"
+            )
+        parent, slot = spread(self.first_edges[trails["node"]], degrees)
+        edge, longer = self.edge_order[slot], trails.take(parent)
+        hazard = known.hazards[edge]
+        same_liquid = known.wet_points[longer["node"]] & (hazard == longer["hazard"])
+        longer["reentries"] += self.reentry[edge] + hazard * ((longer["wet"] > 0) & ~same_liquid)
+        longer["node"], longer["parent"] = known.edges[edge, 1], numbers[parent]
+        longer["hazard"] = np.maximum(longer["hazard"], hazard)
+        longer["cost"] += self.edge_costs[edge]
+        longer["wet"] += known.wet_lengths[edge]
+        damage = longer["hazard"] * hits(longer["wet"]) + longer["reentries"]
+        if known.drain:
+            damage += known.drain * hits(longer["cost"])
+        longer["damage"] = damage
+        return longer.compress(damage < FULL_HEALTH)
+
+    def admit(self, trails: Trails) -> Trails:
+        """Remember and return the trails that neither each other nor earlier ones beat."""
+        places, costs = _places(trails), trails["cost"]
+        exposures = trails["reentries"] + trails["hazard"] * trails["wet"] / RUN_SPEED
+        kept = _unbeaten(places, costs, exposures)
+        new, old = matches(places[kept], self.places)
+        beaten = self.costs[old] <= costs[kept[new]]
+        beaten &= self.exposures[old] <= exposures[kept[new]] + _TOLERANCE
+        kept = np.delete(kept, new[beaten])
+        slots = np.searchsorted(self.places, places[kept])
+        self.places = np.insert(self.places, slots, places[kept])
+        self.costs = np.insert(self.costs, slots, costs[kept])
+        self.exposures = np.insert(self.exposures, slots, exposures[kept])
+        return trails.take(kept)

@@ -1,0 +1,38 @@
+"""The damage that a plan must allow for."""
+
+import numpy as np
+
+from botbench.core.known_map import KnownMap
+from botbench.core.ranges import Ints
+from botbench.core.rules import crossing_damage
+from botbench.core.sweep import Floats
+
+TICK_MARGIN = 22.0
+"""A twentieth of a second's run. A crossing that ends this close before a hit is charged for it."""
+
+
+def planned_hits(wet_length: float) -> int:
+    """The most hits that one unbroken stretch can cost, wherever the pain timer stands."""
+    return crossing_damage(wet_length + TICK_MARGIN, 1) if wet_length > 0 else 0
+
+
+def hits(wet_lengths: Floats | Ints) -> Ints:
+    """`planned_hits` of each length."""
+    distinct, places = np.unique(wet_lengths, return_inverse=True)
+    return np.array([planned_hits(length) for length in distinct.tolist()], np.int64)[places]
+
+
+def edge_costs(known: KnownMap) -> Ints:
+    return np.ceil(np.round(known.lengths, 3)).astype(np.int64)
+
+
+def reentry_damage(known: KnownMap) -> Ints:
+    """One more hit for each edge that is wet at both ends and dry in between."""
+    wet_ends = known.wet_points[known.edges[:, :2]].all(axis=1)
+    return known.hazards * (wet_ends & (known.wet_lengths < known.lengths - 0.1))
+
+
+def edge_damage(known: KnownMap) -> Ints:
+    """Each edge on its own, as if the bot entered the liquid afresh."""
+    liquid = known.hazards * hits(known.wet_lengths) + reentry_damage(known)
+    return liquid + known.drain * hits(known.lengths)

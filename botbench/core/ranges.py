@@ -1,0 +1,18 @@
+"""Ragged tables in flat arrays."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+def spread(firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Every number of every range, with the index of its range: (index, number)."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]
+
+
+def matches(keys: Ints, sorted_keys: Ints) -> tuple[Ints, Ints]:
+    """Every pair of positions at which the two arrays hold the same key."""
+    firsts = np.searchsorted(sorted_keys, keys, "left")
+    return spread(firsts, np.searchsorted(sorted_keys, keys, "right") - firsts)

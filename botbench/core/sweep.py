@@ -1,0 +1,104 @@
+"""Where a body that moves along straight segments touches boxes.
+
+The feet of a touching body lie inside the box grown by the body: a rounded rectangle from above.
+That shape is convex, so a segment meets it in one interval, which is the hull of its intervals
+with two crossed rectangles and four corner discs. A grid pairs each segment with nearby boxes.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.core.ranges import Ints, matches, spread
+from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
+
+Floats = NDArray[np.float64]
+Intervals = tuple[Floats, Floats]
+"""Entering and leaving, in shares of a segment. An empty one runs from inf to -inf."""
+
+_CELLS_PER_SHAPE = 4
+
+
+def contacts(starts: Floats, ends: Floats, boxes: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+    """The segment, the box, and the shares of the segment at which each contact begins and ends."""
+    swept = np.hstack([np.minimum(starts, ends), np.maximum(starts, ends)])
+    grown = boxes + np.array(
+        [-BODY_RADIUS, -BODY_RADIUS, -BODY_HEIGHT, BODY_RADIUS, BODY_RADIUS, 0]
+    )
+    segment, box = _overlapping(swept, grown)
+    enter, leave = _touching(starts[segment].T, (ends - starts)[segment].T, boxes[box].T)
+    real = enter < leave
+    return segment[real], box[real], enter[real], leave[real]
+
+
+def _touching(start: Floats, step: Floats, box: Floats) -> Intervals:
+    def axis(index: int, below: float, above: float) -> Intervals:
+        return _between(start[index], step[index], box[index] - below, box[index + 3] + above)
+
+    reach = BODY_RADIUS
+    parts = [
+        _common(axis(0, reach, reach), axis(1, 0, 0)),
+        _common(axis(0, 0, 0), axis(1, reach, reach)),
+        *(_in_disc(start[:2] - box[[x, y]], step[:2]) for x in (0, 3) for y in (1, 4)),
+    ]
+    enters, leaves = zip(*parts, strict=True)
+    from_above = np.maximum(np.min(enters, axis=0), 0), np.minimum(np.max(leaves, axis=0), 1)
+    return _common(from_above, axis(2, BODY_HEIGHT, 0))
+
+
+def _only(kept: NDArray[np.bool_], enter: Floats, leave: Floats) -> Intervals:
+    return np.where(kept, enter, np.inf), np.where(kept, leave, -np.inf)
+
+
+def _common(first: Intervals, second: Intervals) -> Intervals:
+    enter, leave = np.maximum(first[0], second[0]), np.minimum(first[1], second[1])
+    return _only(enter < leave, enter, leave)
+
+
+def _between(start: Floats, step: Floats, low: Floats, high: Floats) -> Intervals:
+    # A still coordinate gives infinities, which is right, or NaN on a face, which is outside.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        at_low, at_high = (low - start) / step, (high - start) / step
+    enter, leave = np.minimum(at_low, at_high), np.maximum(at_low, at_high)
+    return _only(enter < leave, enter, leave)
+
+
+def _in_disc(start: Floats, step: Floats) -> Intervals:
+    """The body's disc, with `start` measured from its centre."""
+    speed_squared = (step**2).sum(axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        nearest = np.where(speed_squared > 0, -(start * step).sum(axis=0) / speed_squared, 0)
+        room = BODY_RADIUS**2 - ((start + nearest * step) ** 2).sum(axis=0)
+        half = np.sqrt(room / speed_squared)
+    return _only(room > 0, nearest - half, nearest + half)
+
+
+def _overlapping(first: Floats, second: Floats) -> tuple[Ints, Ints]:
+    """The pairs of boxes, one from each table, that overlap."""
+    if not len(first) or not len(second):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    size = _cell_size(np.vstack([first, second]))
+    (one, cells), (other, other_cells) = _cells(first, size), _cells(second, size)
+    order = np.argsort(other_cells)
+    here, there = matches(cells, other_cells[order])
+    pairs = np.sort(one[here] * len(second) + other[order][there])
+    one, other = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(second))
+    low, high = first[one, :3] < second[other, 3:], first[one, 3:] > second[other, :3]
+    overlap = (low & high).all(axis=1)
+    return one[overlap], other[overlap]
+
+
+def _cell_size(boxes: Floats) -> float:
+    """The finest grid on which a box covers only a few cells on average."""
+    width, depth = (boxes[:, 3:5] - boxes[:, :2]).T
+    size = 4 * BODY_RADIUS
+    while ((width / size + 1) * (depth / size + 1)).mean() > _CELLS_PER_SHAPE:
+        size *= 2
+    return size
+
+
+def _cells(boxes: Floats, size: float) -> tuple[Ints, Ints]:
+    """Each box with each grid cell that it covers from above."""
+    west, south, east, north = np.floor(boxes[:, [0, 1, 3, 4]].T / size).astype(np.int64)
+    box, column = spread(west, east - west + 1)
+    strip, row = spread(south[box], (north - south + 1)[box])
+    return box[strip], column[strip] * 2**32 + row
