@@ -92,12 +92,13 @@ Parameters = TypeVar("Parameters", bound=CommonParameters)
 _SHARED_KEYS = {fold(name) for name in ItemParameters.model_fields}
 
 
-def parse_parameters(model: type[Parameters], settings: Mapping[str, Any] | None) -> Parameters:
-    """Check settings, given as text or as Python values. Of two spellings the later one counts."""
+def parse_parameters(model: type[Parameters], *layers: Mapping[str, Any]) -> Parameters:
+    """Check settings, given as text or as Python values. Later ones override earlier ones."""
     fields = model.model_fields
     names = {fold(name): name for name in fields}
     values, places = {}, {}
-    for key, value in (settings or {}).items():
+    latest = {fold(key): (key, value) for layer in layers for key, value in layer.items()}
+    for key, value in latest.values():
         name = names.get(fold(key))
         source = f"{value.place}: " if isinstance(value, Setting) else ""
         if name:

@@ -1,0 +1,63 @@
+"""Distances between thousands of nav points.
+
+The search spreads from its source in waves. Each wave expands the queued nodes within one typical
+edge of the nearest, and a node whose distance improves is queued again, so the result is exact
+for any costs. Nav edges are mostly of one length, which makes this a breadth-first search in all
+but name, with no heap to pay for.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Indices = NDArray[np.uint32]
+Floats = NDArray[np.float64]
+
+
+def distance_matrix(graph: csr_array, nodes: NDArray[np.int64]) -> Floats:
+    typical = float(np.median(graph.data)) if graph.nnz else 0.0
+    firsts, heads = graph.indptr.astype(np.uint32), graph.indices.astype(np.uint32)
+    matrix = np.empty((len(nodes), len(nodes)))
+    distances = np.empty(graph.shape[0])
+    queued = np.zeros(len(distances), np.bool_)
+    queues = np.empty((2, len(distances)), np.uint32)
+    for row, source in enumerate(nodes.tolist()):
+        distances.fill(np.inf)
+        _spread(source, firsts, heads, graph.data, typical, distances, queued, *queues)
+        matrix[row] = distances[nodes]
+    return matrix
+
+
+@njit(cache=True)
+def _spread(
+    source: int,
+    firsts: Indices,
+    heads: Indices,
+    costs: Floats,
+    typical: float,
+    distances: Floats,
+    queued: NDArray[np.bool_],
+    wave: Indices,
+    next_wave: Indices,
+) -> None:
+    distances[source], wave[0], size, nearest = 0.0, source, 1, 0.0
+    while size:
+        horizon, nearest, next_size = nearest + typical, np.inf, 0
+        for node in wave[:size]:
+            here = distances[node]
+            if here > horizon:
+                next_wave[next_size] = node
+                next_size += 1
+                nearest = min(nearest, here)
+                continue
+            queued[node] = False
+            for edge in range(firsts[node], firsts[node + 1]):
+                head, there = heads[edge], here + costs[edge]
+                if there < distances[head]:
+                    distances[head] = there
+                    nearest = min(nearest, there)
+                    if not queued[head]:
+                        queued[head], next_wave[next_size] = True, head
+                        next_size += 1
+        wave, next_wave, size = next_wave, wave, next_size

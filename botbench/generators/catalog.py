@@ -1,0 +1,54 @@
+"""Every kind of level by name."""
+
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from numbers import Integral
+from typing import Any, get_args
+
+from botbench.core.errors import InputError, did_you_mean
+from botbench.core.files import AnyPath
+from botbench.core.level import Level, LevelKind
+from botbench.generators.parameters import CommonParameters, parse_parameters
+from botbench.generators.settings import read_settings
+
+__all__ = ["KINDS", "build_level", "level_parameters", "make_level", "read_settings"]
+
+KINDS: tuple[str, ...] = get_args(LevelKind)
+
+
+def make_level(
+    kind: str,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    *,
+    configs: Iterable[AnyPath] = (),
+    solver: str | None = "auto",
+) -> Level:
+    """`settings` override the files. `solver` certifies a level with flags, unless it is None."""
+    level = build_level(kind, level_parameters(kind, settings, configs), seed)
+    if solver is None or not level.flags:
+        return level
+    from botbench.adapters.certificate import certify
+
+    return certify(level, solver)
+
+
+def level_parameters(
+    kind: str, settings: Mapping[str, Any] | None = None, configs: Iterable[AnyPath] = ()
+) -> CommonParameters:
+    """Check the settings without building anything."""
+    model = _part(kind, f"{kind.capitalize()}Parameters")
+    return parse_parameters(model, read_settings(configs), settings or {})
+
+
+def build_level(kind: str, parameters: CommonParameters, seed: int) -> Level:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
+    return _part(kind, f"{kind}_level")(parameters, int(seed))
+
+
+def _part(kind: str, name: str) -> Any:
+    """Generators load on first use, because those that call a planner are slow to import."""
+    if kind not in KINDS:
+        raise InputError(f"unknown kind of level {kind!r}; {did_you_mean(kind, KINDS)}")
+    return getattr(import_module(f"botbench.generators.{kind}"), name)
