@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from botbench.adapters.paths import Paths
-from botbench.adapters.route import Waypoint
+from botbench.adapters.route import Waypoint, fetch, walk
 from botbench.core.errors import IllegalPlan, InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.limits import MAX_CITIES
@@ -21,30 +21,21 @@ class TourTask:
     paths: Paths
 
     def route(self, plan: Sequence[int]) -> list[Waypoint]:
-        """One lap, which starts and ends at the plan's first medkit."""
+        """One lap, from the plan's first medkit back to it."""
         if not len(plan):
             return []
-        route = [self._stop(plan[0])]
+        route = fetch(self.known, self.medkits[plan[0]])
         for here, there in pairwise([*plan, plan[0]]):
-            stop = self._stop(there)
-            nodes = self.paths.path(route[-1].node, stop.node, self.problem.distances[here, there])
+            visit = fetch(self.known, self.medkits[there])
+            nodes = self.paths.path(
+                route[-1].node, visit[0].node, self.problem.distances[here, there]
+            )
             if nodes is None:
                 name = self.problem.name
                 raise IllegalPlan(f"there is no path from {name(here)} to {name(there)}")
-            # An item may lie a short walk from its nav point, which is then a waypoint too.
-            passed = [self._passing(node) for node in nodes]
-            ends = (route[-1].position, stop.position)
-            route += [waypoint for waypoint in passed if waypoint.position not in ends]
-            route.append(stop)
+            lies_aside = len(visit) > 1
+            route += walk(self.known, nodes[1:] if lies_aside else nodes[1:-1]) + visit
         return route
-
-    def _stop(self, city: int) -> Waypoint:
-        item = self.known.items[self.medkits[city]]
-        return Waypoint(item.position, item.node, self.medkits[city], False)
-
-    def _passing(self, node: int) -> Waypoint:
-        x, y, z = self.known.points[node].tolist()
-        return Waypoint((x, y, z), node, None, False)
 
 
 def tour_task(known: KnownMap) -> TourTask:
