@@ -16,6 +16,11 @@ def planned_hits(wet_length: float) -> int:
     return crossing_damage(wet_length + TICK_MARGIN, 1) if wet_length > 0 else 0
 
 
+def is_clear_of_tick(wet_length: float) -> bool:
+    """Whether a run that is a little longer or shorter takes the same hits."""
+    return crossing_damage(wet_length - TICK_MARGIN, 1) == planned_hits(wet_length)
+
+
 def hits(wet_lengths: Floats | Ints) -> Ints:
     """`planned_hits` of each length."""
     distinct, places = np.unique(wet_lengths, return_inverse=True)

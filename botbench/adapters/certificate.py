@@ -1,0 +1,55 @@
+"""What generators ask of the planner. Work limits the answers, so that they repeat."""
+
+import math
+from bisect import bisect_left
+from dataclasses import replace
+from typing import Any
+
+from botbench.adapters.detours import detour_task
+from botbench.adapters.planner import Planner
+from botbench.core.errors import Failure, InputError
+from botbench.core.level import Certificate, Level
+from botbench.core.rules import FULL_HEALTH
+from botbench.core.survey import known_map
+from botbench.planning.protocol import FAULTS
+
+WORK = 5_000_000
+
+
+def certify(level: Level, solver: Any = "auto") -> Level:
+    """The same level with the solver's answer to its contracted problem, whatever that is."""
+    with Planner(solver, budget=math.inf, work=WORK) as planner:
+        try:
+            problem = detour_task(known_map(level)).problem
+        except InputError:
+            return _with(level, Certificate(solver=planner.spec.name, status="gave_up"))
+        result = planner.plan(problem)
+    if result.status in FAULTS or result.status == "unsupported":
+        raise Failure(f"{result.solver} gave no certificate ({result.status}): {result.message}")
+    certificate = Certificate(
+        solver=result.solver,
+        status=result.status,
+        cost=None if result.cost is None else int(result.cost),
+        detours=result.detours,
+        plan=result.plan,
+    )
+    return _with(level, certificate)
+
+
+def harshest_hazard(level: Level) -> int:
+    """The highest multiple of the level's hazard at which a plan is found, or 0.
+
+    The solver is always ours, because the answer becomes part of a level.
+    """
+    known = known_map(level)
+    with Planner("labels", budget=math.inf, work=WORK) as planner:
+
+        def is_deadly(factor: int) -> bool:
+            task = detour_task(replace(known, hazards=known.hazards * factor))
+            return not planner.plan(task.problem).solved
+
+        return bisect_left(range(1, FULL_HEALTH), True, key=is_deadly)
+
+
+def _with(level: Level, certificate: Certificate) -> Level:
+    return level.model_copy(update={"certificate": certificate})
