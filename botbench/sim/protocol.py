@@ -67,7 +67,7 @@ class Respawn:
 
 Command = Move | Jump | Stop | Respawn
 EventKind = Literal[
-    "spawned", "damaged", "died", "picked_up", "fell", "landed", "took_flag", "captured"
+    "spawned", "damaged", "died", "picked_up", "fell", "landed", "bumped", "took_flag", "captured"
 ]
 
 

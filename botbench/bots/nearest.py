@@ -1,0 +1,54 @@
+"""A baseline: the nearest medkit. With a flag to fetch, only when health is low."""
+
+import numpy as np
+
+from botbench.adapters.route import Waypoint
+from botbench.bots.direct import Direct
+from botbench.core.known_map import KnownMap
+from botbench.core.rules import RESPAWN_SECONDS, RUN_SPEED
+from botbench.sim.protocol import Observation
+
+
+class Nearest(Direct):
+    def __init__(self, low: int = 50) -> None:
+        self._low = low
+
+    def start(self, known_map: KnownMap, seed: int) -> None:
+        super().start(known_map, seed)
+        self._nodes = [item.node for item in known_map.items]
+        self._back_at = np.array(
+            [0 if i.kind == "health_pack" else np.inf for i in known_map.items]
+        )
+        self._goal: int | None = None
+
+    def changes_its_mind(self, observation: Observation) -> bool:
+        for event in observation.events:
+            if event.kind == "picked_up" and event.item is not None:
+                self._cross_off(event.item, event.time)
+        if observation.happened("spawned"):
+            self._goal = None
+        turned_low = self._goal is None and observation.health < self._low
+        return turned_low or super().changes_its_mind(observation)
+
+    def next_route(self, observation: Observation) -> list[Waypoint]:
+        if self._goal is not None:
+            self._cross_off(self._goal, observation.time)
+        needs_one = not self.known.flags or observation.health < self._low
+        self._goal = self._soonest_medkit(observation) if needs_one else None
+        if self._goal is None:
+            return super().next_route(observation)
+        item = self.known.items[self._goal]
+        route = self.navigator.route(observation.position, item.node)
+        if route[-1].position == item.position:
+            route.pop()
+        return [*route, Waypoint(item.position, item.node, self._goal)]
+
+    def _cross_off(self, item: int, now: float) -> None:
+        if self._back_at[item] <= now:
+            self._back_at[item] = now + RESPAWN_SECONDS
+
+    def _soonest_medkit(self, observation: Observation) -> int | None:
+        """One that it has taken is as far away as the time until it returns."""
+        running = self.navigator.distances(observation.position)[self._nodes] / RUN_SPEED
+        seconds = np.maximum(running, self._back_at - observation.time)
+        return int(seconds.argmin()) if np.isfinite(seconds).any() else None

@@ -1,0 +1,90 @@
+"""What touching things does to a body: pain, pickups, flags and the count of islands."""
+
+from botbench.core import rules
+from botbench.core.rules import PAIN_SECONDS, RESPAWN_SECONDS
+from botbench.sim import records
+from botbench.sim.geometry import is_within, touches
+from botbench.sim.grid import thing_in
+from botbench.sim.records import Arena, Record, Table, emit, kernel
+
+pain_hits = kernel(rules.pain_hits)
+
+
+@kernel
+def feel(arena: Arena, body: Record, contacts: Table, near: range, now: float) -> None:
+    body.moment += 1
+    body.volume = -1
+    _drain(arena, body, now)
+    for slot in near:
+        thing = thing_in(arena, slot)
+        if thing.kind == records.ISLAND:
+            _visit(body, thing, contacts[thing.contact])
+        elif thing.kind > records.LIFT and body.alive and touches(thing, body):
+            if thing.kind == records.LIQUID:
+                _wade(arena, body, thing, contacts[thing.contact], now)
+            elif thing.kind == records.ITEM:
+                _reach_for(arena, body, thing, contacts[thing.contact], now)
+            else:
+                emit(arena, now, records.TOUCHED_FLAG, thing.index, 0)
+
+
+@kernel
+def hurt(arena: Arena, body: Record, now: float, cause: int, damage: int) -> None:
+    if damage <= 0 or not body.alive:
+        return
+    body.health = max(body.health - damage, 0)
+    emit(arena, now, records.DAMAGED, cause, damage)
+    if body.health == 0:
+        body.alive = False
+        # A death must be heard of, even if the list of events is full.
+        settings = arena.settings[0]
+        settings.event_count = min(settings.event_count, len(arena.events) - 1)
+        emit(arena, now, records.DIED, cause, 0)
+
+
+@kernel
+def _drain(arena: Arena, body: Record, now: float) -> None:
+    """The level's drain is a pain volume that a body enters at birth."""
+    damage = arena.settings[0].drain
+    if damage > 0:
+        due = pain_hits(now - body.born)
+        hurt(arena, body, now, records.DRAIN, damage * (due - body.drain_hits))
+        body.drain_hits = due
+        body.wake_at = min(body.wake_at, body.born + due * PAIN_SECONDS)
+
+
+@kernel
+def _wade(arena: Arena, body: Record, liquid: Record, contact: Record, now: float) -> None:
+    if contact.moment < body.moment - 1:
+        contact.since, contact.count = now, 0
+    due = pain_hits(now - contact.since)
+    hurt(arena, body, now, liquid.index, liquid.amount * (due - contact.count))
+    contact.moment, contact.count = body.moment, due
+    body.volume = liquid.index
+    body.wake_at = min(body.wake_at, contact.since + due * PAIN_SECONDS)
+
+
+@kernel
+def _reach_for(arena: Arena, body: Record, item: Record, contact: Record, now: float) -> None:
+    """A body tries once when it comes within reach, and once more when the item returns."""
+    if contact.moment < body.moment - 1:
+        contact.count = 0
+    contact.moment = body.moment
+    if now < item.back_at:
+        contact.count = 0
+        body.wake_at = min(body.wake_at, item.back_at)
+    elif contact.count == 0:
+        contact.count = 1
+        if item.cap != rules.FULL_HEALTH or body.health < item.cap:
+            gain = max(min(item.amount, item.cap - body.health), 0)
+            body.health += gain
+            item.back_at = now + RESPAWN_SECONDS
+            emit(arena, now, records.PICKED_UP, item.index, gain)
+
+
+@kernel
+def _visit(body: Record, island: Record, contact: Record) -> None:
+    standing = body.grounded and body.z == island.z1 and is_within(island.reach, island, body)
+    if standing and contact.count == 0:
+        contact.count = 1
+        body.islands += 1

@@ -1,0 +1,108 @@
+"""One episode: bots take turns to decide while the clock waits, and then the world moves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from math import ceil, inf
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from botbench.core.known_map import KnownMap
+from botbench.core.rules import DECISION_SECONDS
+from botbench.sim.journal import Journal
+from botbench.sim.player import Player
+from botbench.sim.protocol import Bot, as_commands
+from botbench.sim.world import World
+
+_SAME_TIME = 1e-9
+
+
+@dataclass(eq=False)
+class Entrant:
+    number: int
+    bot: Bot
+    player: Player
+    leaves_at: float = inf
+    plans: list[tuple[float, np.ndarray]] | None = None
+    """If given, it gets the time and points of each new `planned_route`."""
+    thought: float = 0.0
+    _route: Any = field(default=None, init=False)
+
+    def start(self, known: KnownMap, seed: int) -> None:
+        began = perf_counter()
+        self.bot.start(known, seed)
+        self.thought += perf_counter() - began
+
+    def decide(self) -> None:
+        observation = self.player.observe()
+        began = perf_counter()
+        answer = self.bot.act(observation)
+        commands = () if answer is None else as_commands(answer)
+        self.thought += perf_counter() - began
+        for command in commands:
+            self.player.command(command)
+        if self.plans is not None:
+            self._note_plan(self.plans, observation.time)
+
+    def _note_plan(self, plans: list[tuple[float, np.ndarray]], time: float) -> None:
+        route = getattr(self.bot, "planned_route", None)
+        if route is not self._route:
+            self._route = route
+            with suppress(TypeError, ValueError):
+                plans.append((time, np.array(() if route is None else route, float).reshape(-1, 3)))
+
+
+def play_episode(
+    world: World,
+    known: KnownMap,
+    entrants: Sequence[Entrant],
+    *,
+    seconds: float,
+    interval: float,
+    seed: int,
+    journal: Journal,
+    on_fault: Callable[[Entrant, BaseException], None],
+) -> None:
+    """A bot whose code raises leaves the world, and the others play on."""
+    playing = list(entrants)
+    for time, deciding in _moments(seconds, interval):
+        if time > 0:
+            world.run_until(time)
+        for entrant in playing:
+            player = entrant.player
+            journal.add(entrant.number, player.sample(), player.first_death, entrant.thought)
+            entrant.thought = 0.0
+            if deciding and time < entrant.leaves_at:
+                try:
+                    if time == 0:
+                        entrant.start(known, seed)
+                    entrant.decide()
+                except BaseException as error:
+                    entrant.leaves_at = time
+                    on_fault(entrant, error)
+            if time >= entrant.leaves_at:
+                world.leave(player)
+                playing = [other for other in playing if other is not entrant]
+        if not playing:
+            return
+
+
+def row_count(seconds: float, interval: float) -> int:
+    """The most rows that one bot can add to the journal."""
+    extra = 0 if interval % DECISION_SECONDS == 0 else ceil(seconds / interval)
+    return ceil(seconds / DECISION_SECONDS) + extra + 1
+
+
+def _moments(seconds: float, interval: float) -> Iterator[tuple[float, bool]]:
+    """The times of the decisions, of the observer's samples between them, and of the end."""
+    samples = 1
+    for decision in range(ceil(seconds / DECISION_SECONDS)):
+        time = decision * DECISION_SECONDS
+        yield time, True
+        while (due := samples * interval) < min(time + DECISION_SECONDS, seconds) - _SAME_TIME:
+            if due > time + _SAME_TIME:
+                yield due, False
+            samples += 1
+    yield seconds, False
