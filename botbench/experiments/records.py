@@ -1,0 +1,100 @@
+"""What an experiment consists of, as the store keeps it."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Record = dict[str, Any]
+"""The fields of a `SolverRun` or a `BotRun`, but for those that say who ran on what."""
+
+
+def digest(*parts: Any) -> str:
+    """A name for the content of bytes, text and JSON values."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        if not isinstance(part, bytes | memoryview):
+            part = json.dumps(part, sort_keys=True, default=repr).encode()
+        hasher.update(hashlib.sha256(part).digest())
+    return hasher.hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Runs that may be compared: one kind of level under the same conditions."""
+
+    kind: Literal["compare", "tournament"]
+    levels: str
+    """The family of a comparison, or the kind of level of a tournament."""
+    conditions: dict[str, Any]
+
+    @property
+    def id(self) -> str:
+        return digest(self.kind, self.levels, self.conditions)[:8]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A solver or a bot with its options."""
+
+    name: str
+    fingerprint: str
+    """Changes with everything but the instance and the seed that could change a result."""
+    seeds: int = 1
+    """How many seeds of a size it has to solve."""
+    version: str = ""
+    proves_optimality: bool = False
+    specialised: bool = False
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A problem or a level, known by its content. A tournament's levels have size 0."""
+
+    size: int
+    seed: int
+    digest: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolverRun:
+    solver: str
+    family: str
+    size: int
+    seed: int
+    status: str
+    cost: float | None = None
+    bound: float | None = None
+    detours: int | None = None
+    seconds: float = 0.0
+    prepare_seconds: float = 0.0
+    stats: dict[str, Any] = field(default_factory=dict)
+    message: str = ""
+    output: str = ""
+    """The end of what the solver printed, kept when it found no plan."""
+
+    @property
+    def solved(self) -> bool:
+        return self.status in ("optimal", "feasible")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BotRun:
+    bot: str
+    seed: int
+    status: str
+    seconds: float | None = None
+    survived: float | None = None
+    deaths: int | None = None
+    distance: float | None = None
+    captures: int | None = None
+    islands: int | None = None
+    reachable_islands: int | None = None
+    longest_decision: float | None = None
+    """Seconds of real time."""
+    message: str = ""
+    output: str = ""
+
+    @property
+    def finished(self) -> bool:
+        return self.status == "finished"

@@ -1,0 +1,92 @@
+"""Solvers as contenders: which ones take part, and how each is run."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
+
+from botbench.core.errors import InputError
+from botbench.experiments.records import Contender, Record, digest
+from botbench.experiments.sources import Snapshot, distinct, is_built_in
+from botbench.experiments.supply import Posed
+from botbench.planning.budget import SolverWorker
+from botbench.planning.plugins import Plugin, installed
+from botbench.planning.registry import GROUP, SolverInfo, describe, resolve
+
+_FRONTS = ("auto", "up")
+"""They stand for other solvers, so they take part only when named."""
+_RECORDED = ("status", "cost", "bound", "detours", "seconds", "stats", "message")
+
+
+@dataclass(frozen=True)
+class SolverEntrant:
+    contender: Contender
+    snapshots: tuple[Snapshot, ...]
+    budget: float
+    memory_mb: int
+
+    def open(self, plugins: list[Plugin], core: int) -> SolverWorker:
+        return SolverWorker(plugins[0], self.memory_mb, core)
+
+    def run(self, worker: SolverWorker, content: Posed, seed: int) -> Record:
+        try:
+            info, expected = worker.info, self.contender.version
+            if not info.unavailable and info.version != expected:
+                message = f"its version is {info.version!r} where it runs, not {expected!r}"
+                return {"status": "unavailable", "message": message}
+            result = worker.solve(content.problem, self.budget, seed)
+        except InputError as error:  # By now it is no reason to stop the others.
+            return {"status": "crashed", "message": str(error)}
+        record = {name: getattr(result, name) for name in _RECORDED}
+        output = "" if result.solved else result.output
+        return record | {"prepare_seconds": content.prepare_seconds, "output": output}
+
+
+def solver_entrants(
+    names: Sequence[Any] | None,
+    kind: str,
+    *,
+    encoding: str | None,
+    budget: float,
+    memory_mb: int,
+    seeds: int,
+) -> list[SolverEntrant]:
+    """The named solvers, or every installed one for this kind of problem."""
+    default = [name for name in installed(GROUP) if name not in _FRONTS]
+    specs = distinct([resolve(name) for name in names or default])
+    entrants = []
+    for spec, info in zip(specs, _describe_all(specs, memory_mb, bool(names)), strict=True):
+        if not names and info.kinds and kind not in info.kinds:
+            continue
+        if encoding and "encoding" in info.options:
+            spec = replace(spec, options={"encoding": encoding} | spec.options)
+        snapshot = Snapshot.take(spec)
+        contender = Contender(
+            name=spec.name,
+            fingerprint=digest(snapshot.fingerprint, info.version, float(budget), memory_mb),
+            seeds=seeds,
+            version=info.version,
+            proves_optimality=info.proves_optimality,
+            specialised=info.specialised,
+        )
+        entrants.append(SolverEntrant(contender, (snapshot,), budget, memory_mb))
+    return entrants
+
+
+def _describe_all(specs: list[Plugin], memory_mb: int, named: bool) -> list[SolverInfo]:
+    """Other people's code is imported in workers, where it may hang or crash."""
+    with ExitStack() as stack:
+        workers = [
+            None if is_built_in(spec) else stack.enter_context(SolverWorker(spec, memory_mb))
+            for spec in specs
+        ]
+        return [_describe(*pair, named) for pair in zip(specs, workers, strict=True)]
+
+
+def _describe(spec: Plugin, worker: SolverWorker | None, named: bool) -> SolverInfo:
+    try:
+        return worker.info if worker else describe(spec)
+    except InputError:
+        if named:
+            raise
+        return SolverInfo(spec.name)  # Its first run will report the fault.

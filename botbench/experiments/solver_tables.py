@@ -1,0 +1,125 @@
+"""The tables of a comparison."""
+
+from collections.abc import Callable
+
+from botbench.experiments.comparison import Comparison, Standing, grouped
+from botbench.experiments.records import SolverRun
+from botbench.experiments.tables import NOTHING, Table, duration, number, pair_table, percent, shown
+from botbench.generators.families import find_family
+
+
+def size_unit(family: str) -> str:
+    return find_family(family).size_name
+
+
+def deepest_text(standing: Standing) -> str:
+    if standing.deepest is None:
+        return "none" if standing.failure else "unfinished"
+    return f"{'' if standing.failure else 'at least '}{standing.deepest:,}"
+
+
+def ranked(comparison: Comparison) -> list[Standing]:
+    """A solver that cannot run here has no place in a ranking."""
+    return [
+        standing
+        for standing in comparison.standings
+        if any(run.status != "unavailable" for run in standing.runs)
+    ]
+
+
+def depth_table(comparison: Comparison) -> Table:
+    rows = [
+        [
+            standing.solver.name,
+            deepest_text(standing),
+            _quality(standing),
+            _proof(standing),
+            "yes" if standing.solver.specialised else "no",
+            f"{fall.status} at {fall.size:,}" if (fall := standing.failure) else NOTHING,
+        ]
+        for standing in ranked(comparison)
+    ]
+    return Table(
+        f"Deepest size solved on every seed, in {size_unit(comparison.family)}",
+        ["Solver", "Deepest", "Plan cost", "Proves optimum", "Specialised", "Stopped by"],
+        rows,
+        "Plan cost is the mean excess over the cheapest known plan, on all that the solver solved.",
+    )
+
+
+def _quality(standing: Standing) -> str:
+    gaps = list(standing.gaps.values())
+    if not gaps:
+        return NOTHING
+    return f"+{percent(sum(gaps) / len(gaps))}" if any(gaps) else "best"
+
+
+def _proof(standing: Standing) -> str:
+    if standing.contradicted:
+        return "CONTRADICTED"
+    if standing.deepest_proved is None:
+        return "none here" if standing.solver.proves_optimality else "no"
+    if standing.deepest_proved == standing.deepest:
+        return "yes"
+    return f"up to {standing.deepest_proved:,}"
+
+
+def effort_table(comparison: Comparison) -> Table:
+    rows = [
+        [
+            standing.solver.name,
+            f"{standing.deepest:,}",
+            shown(standing.seconds, duration),
+            shown(standing.encode_seconds, duration),
+            shown(standing.search_seconds, duration),
+            shown(standing.expansions, number),
+        ]
+        for standing in comparison.standings
+        if standing.deepest is not None
+    ]
+    headers = ["Solver", "Size", "Time", "Encoding", "Search", "Expansions"]
+    return Table("Median effort at that size", headers, rows)
+
+
+def _by_size(
+    title: str, comparison: Comparison, cell: Callable[[Standing, list[SolverRun]], str], note: str
+) -> Table:
+    sizes = sorted({run.size for run in comparison.runs})
+    rows = []
+    for standing in ranked(comparison):
+        rungs = grouped(standing.runs, lambda run: run.size)
+        cells = [cell(standing, rungs[size]) if size in rungs else "" for size in sizes]
+        rows.append([standing.solver.name, *cells])
+    return Table(title, ["Solver", *(f"{size:,}" for size in sizes)], rows, note)
+
+
+def coverage_table(comparison: Comparison) -> Table:
+    def cell(_: Standing, runs: list[SolverRun]) -> str:
+        return f"{sum(run.solved for run in runs)}/{len(runs)}"
+
+    note = "Seeds solved of those run. A solver is not run above a size that it fails."
+    return _by_size("Coverage by size", comparison, cell, note)
+
+
+def gap_table(comparison: Comparison) -> Table:
+    def cell(standing: Standing, runs: list[SolverRun]) -> str:
+        places = [(run.size, run.seed) for run in runs if run.solved]
+        if not places:
+            return NOTHING
+        gap = 100 * sum(standing.gaps[place] for place in places) / len(places)
+        sign = "" if all(comparison.best[place].proved for place in places) else "~"
+        return f"{sign}{gap:.2f}" if gap else f"{sign}0"
+
+    note = "With ~, no solver proved the optimum of some seed, and the cheapest plan stands in."
+    return _by_size("Mean gap to the optimum by size, in percent", comparison, cell, note)
+
+
+def solver_pair_table(comparison: Comparison) -> Table:
+    standings = {standing.solver.name: standing for standing in ranked(comparison)}
+    times = {
+        name: {(run.size, run.seed): run.seconds for run in standing.runs if run.solved}
+        for name, standing in standings.items()
+    }
+    gaps = {name: standing.gaps for name, standing in standings.items()}
+    columns = {"Time": (duration, times), "Gap to the optimum": (percent, gaps)}
+    return pair_table(list(standings), columns, "on the instances that both solved.")

@@ -1,0 +1,177 @@
+"""Does a solver keep to the protocol? A verdict that says what to mend."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from botbench.planning.budget import SolverWorker
+from botbench.planning.protocol import FAULTS
+from botbench.planning.result import Result
+from botbench.testing.cases import Case, suite
+
+KINDS = ("detour", "tour")
+SHORT_SECONDS = 0.3
+PATIENT_SECONDS = 5.0
+"""A case gets the short deadline first, since some solvers use all the time that they have."""
+_ON_TIME_SECONDS = 0.05
+
+Outcome = Literal["pass", "warn", "fail"]
+Judgement = tuple[Outcome, str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    check: str
+    outcome: Outcome
+    detail: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    solver: str
+    findings: list[Finding]
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.outcome == "fail"]
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def check_solver(solver: Any, *, lateness: float = 1.0) -> Verdict:
+    """`lateness` is how many seconds past a deadline count as ignoring it."""
+    with SolverWorker(solver) as worker:
+        return Verdict(worker.spec.name, list(_Examiner(worker, lateness).findings()))
+
+
+class _Examiner:
+    def __init__(self, worker: SolverWorker, lateness: float) -> None:
+        self._worker, self._lateness = worker, lateness
+
+    def findings(self) -> Iterator[Finding]:
+        info = self._worker.info
+        if info.unavailable:
+            yield Finding("", "loading", "fail", f"unavailable: {info.unavailable}")
+        elif not info.kinds or set(info.kinds) - set(KINDS):
+            detail = f'`kinds` must hold "detour", "tour" or both, not {list(info.kinds)}'
+            yield Finding("", "loading", "fail", detail)
+        else:
+            for kind in info.kinds:
+                for check, (outcome, detail) in self._examine(kind):
+                    yield Finding(kind, check, outcome, detail)
+
+    def _examine(self, kind: str) -> Iterator[tuple[str, Judgement]]:
+        cases = suite(kind)
+        answers = []
+        for case in cases.solvable:
+            answers.append((case, self._patiently(case)))
+            if answers[-1][1].status == "timeout" and self._was_killed(
+                answers[-1][1], PATIENT_SECONDS
+            ):
+                yield "deadline", ("fail", _overrun(case))
+                return
+        yield "valid plans", _valid_plans(answers)
+        yield "known optima", _known_optima(answers, self._worker.info.proves_optimality)
+        yield "unsolvable", _unsolvable(cases.unsolvable, self._solve(cases.unsolvable, 1.0))
+        yield "repeatability", self._repeatability(cases.roomy)
+        yield "deadline", self._deadline(cases.hard)
+
+    def _solve(self, case: Case, seconds: float) -> Result:
+        return self._worker.solve(case.problem, seconds + self._lateness, seed=1, deadline=seconds)
+
+    def _was_killed(self, result: Result, seconds: float) -> bool:
+        return result.seconds >= seconds + self._lateness
+
+    def _patiently(self, case: Case) -> Result:
+        result = self._solve(case, SHORT_SECONDS)
+        return self._solve(case, PATIENT_SECONDS) if result.status == "timeout" else result
+
+    def _repeatability(self, case: Case) -> Judgement:
+        results = [self._patiently(case) for _ in range(3)]
+        if fault := next(filter(None, (_fault(case, result) for result in results)), None):
+            return "fail", fault
+        if not any(result.solved for result in results):
+            return "warn", f"not tested: no plan for {case.name}"
+        if all(result.plan == results[0].plan for result in results):
+            return "pass", "the same seed gave the same plan three times"
+        if all(result.seconds > SHORT_SECONDS / 2 for result in results):
+            return "warn", "the same seed gave different plans, in runs that the clock ended"
+        return "fail", (
+            f"the same seed gave different plans for {case.name}; "
+            "draw every random choice from `seed`, and keep no state between calls"
+        )
+
+    def _deadline(self, case: Case) -> Judgement:
+        result = self._solve(case, SHORT_SECONDS)
+        late = result.seconds - SHORT_SECONDS
+        if result.status in FAULTS:
+            return "fail", f"{case.name}: {result.status}: {result.message}"
+        if self._was_killed(result, SHORT_SECONDS):
+            if result.solved:
+                return "warn", "had to be killed, but the plan that it offered counts"
+            return "fail", _overrun(case)
+        if late > _ON_TIME_SECONDS:
+            return "warn", f"answered {late:.2f} s late, so only an earlier offer would count"
+        return "pass", f"answered {result.status} in time on {case.name}"
+
+
+def _overrun(case: Case) -> str:
+    return (
+        f"ran past its deadline on {case.name} and was killed; return when `deadline.expired()`, "
+        "or hand over plans with `deadline.offer(plan)`"
+    )
+
+
+def _fault(case: Case, result: Result) -> str | None:
+    """What is wrong with an answer to a solvable case, leaving its cost aside."""
+    if result.status in FAULTS:
+        return f"{case.name}: {result.status}: {result.message}"
+    if result.status == "unsolvable":
+        return f'{case.name}: it has a plan; without a proof, answer "gave_up", not "unsolvable"'
+    return None
+
+
+def _valid_plans(answers: list[tuple[Case, Result]]) -> Judgement:
+    if fault := next(filter(None, (_fault(*answer) for answer in answers)), None):
+        return "fail", fault
+    missed = [f"{case.name} ({result.status})" for case, result in answers if not result.solved]
+    if len(missed) == len(answers):
+        return "fail", f"no plan for any small case, such as {missed[0]}"
+    if missed:
+        return "warn", f"no plan for {', '.join(missed)}"
+    return "pass", f"all {len(answers)} plans are legal"
+
+
+def _known_optima(answers: list[tuple[Case, Result]], proves_optimality: bool) -> Judgement:
+    for case, result in answers:
+        assert case.optimum is not None
+        if result.status == "optimal" and result.cost != case.optimum:
+            return "fail", (
+                f"{case.name}: claims that {result.cost:g} is optimal, but {case.optimum:g} is; "
+                'without a proof, answer "feasible"'
+            )
+        if result.bound is not None and result.bound > case.optimum * (1 + 1e-9):
+            return "fail", (
+                f"{case.name}: the bound {result.bound:g} is above the optimum, {case.optimum:g}"
+            )
+    found = sum(result.cost == case.optimum for case, result in answers)
+    proved = sum(result.status == "optimal" for _, result in answers)
+    detail = f"found {found} of {len(answers)} and proved {proved}, with no false claim"
+    if proves_optimality and not proved:
+        return "warn", f"{detail}, though it sets `proves_optimality`"
+    return "pass", detail
+
+
+def _unsolvable(case: Case, result: Result) -> Judgement:
+    if result.status in FAULTS:
+        return "fail", (
+            f"{case.name}: {result.status}: {result.message}; "
+            'where there is no plan, answer "unsolvable" or "gave_up"'
+        )
+    return "pass", f"answered {result.status} on {case.name}"
