@@ -1,5 +1,6 @@
 """Following a route: without a pause at corners, with lifts, waiting for what is not there."""
 
+from collections import deque
 from collections.abc import Sequence
 from math import hypot, inf
 
@@ -10,6 +11,9 @@ from botbench.core.rules import FULL_HEALTH, RESPAWN_SECONDS, RUN_SPEED
 from botbench.sim.protocol import Move, Observation, Point
 
 STILL = 1.0
+LATE = 1.0
+"""How long after it is due a medkit is given up."""
+LOOKAHEAD = 4
 LEVEL = 4.0
 """Heights within this of each other are one floor."""
 
@@ -17,19 +21,22 @@ LEVEL = 4.0
 class Follower:
     """Give it a route with `follow`, and every observation through `steer`.
 
-    With `waits` it waits at a medkit that is gone, unless it took that one itself on the way.
-    If `careful`, it halts at each medkit, and one taken before the last wetting does not count.
+    It waits at a medkit that has not returned since it took it for an earlier waypoint.
+    If `careful`, it halts at every medkit and waits whoever took it, as a plan depends on each.
     """
 
-    def __init__(self, known: KnownMap, waits: bool = True, careful: bool = False) -> None:
-        self._waits, self._careful = waits, careful
+    def __init__(self, known: KnownMap, careful: bool = False) -> None:
+        self._careful = careful
         self._shafts = {n: (i, lift) for i, lift in enumerate(known.lifts) for n in lift.nodes}
         self._gathered: set[int | None] = set()
+        self._back_at: dict[int | None, float] = {}
         self.follow([])
 
-    def follow(self, route: Sequence[Waypoint]) -> None:
-        self._legs = legs_of(route, self._shafts)[::-1]
-        self.planned_route = [leg.end for leg in reversed(self._legs)]
+    def follow(self, route: Sequence[Waypoint], lap: Sequence[Waypoint] = ()) -> None:
+        """A `lap` begins and ends where the route ends, and is then run for ever."""
+        self._legs = deque(legs_of(route, self._shafts))
+        self._lap = legs_of(lap, self._shafts)[1:]
+        self.planned_route = [leg.end for leg in (*self._legs, *self._lap)]
         self.done = not route
         self._move: Move | None = None
         self._due = -inf
@@ -43,26 +50,29 @@ class Follower:
             return None
         if self._move and not self._has_arrived(observation) and not _is_still(observation):
             return None
+        if len(self._legs) <= LOOKAHEAD:
+            self._legs.extend(self._lap)
         while self._legs and self._has_arrived(observation):
-            if not self._may_go_on(self._legs[-1], observation):
+            if not self._may_go_on(self._legs[0], observation):
                 self._waiting_since = min(self._waiting_since, observation.time)
                 return self._order(observation, halt=True)
-            self._gathered.discard(self._legs.pop().item)
+            self._gathered.discard(self._legs.popleft().item)
             self._move, self._waiting_since = None, inf
         self.done = not self._legs
-        return None if self.done else self._order(observation, self._halts_at(self._legs[-1]))
+        return None if self.done else self._order(observation, self._halts_at(self._legs[0]))
 
     def _note_events(self, observation: Observation) -> None:
         for event in observation.events:
             if event.kind == "picked_up":
                 self._gathered.add(event.item)
+                self._back_at[event.item] = event.time + RESPAWN_SECONDS
             elif self._careful and event.kind == "damaged" and event.cause != "drain":
-                self._gathered.clear()
+                self._gathered.clear()  # Taken too early to stand for a later take.
 
     def _order(self, observation: Observation, halt: bool) -> Move:
         """Naming the point after next lets the body turn the corner between two decisions."""
-        end = self._legs[-1].end
-        self._move = Move(end, None if halt or len(self._legs) == 1 else self._legs[-2].end)
+        end = self._legs[0].end
+        self._move = Move(end, None if halt or len(self._legs) == 1 else self._legs[1].end)
         self._due = observation.time + (_apart(observation.position, end) - NEAR) / RUN_SPEED
         return self._move
 
@@ -71,7 +81,7 @@ class Follower:
 
     def _has_arrived(self, observation: Observation) -> bool:
         """Whether it stands at the end of the leg, or has turned there into the next."""
-        end, here, velocity = self._legs[-1].end, observation.position, observation.velocity
+        end, here, velocity = self._legs[0].end, observation.position, observation.velocity
         if self._move and self._move.then:
             approach = (end[0] - here[0]) * velocity[0] + (end[1] - here[1]) * velocity[1]
             return approach <= STILL and is_on_leg(here, end, self._move.then)
@@ -84,11 +94,12 @@ class Follower:
             return abs(observation.view.lifts.get(leg.awaits_lift, inf) - leg.end[2]) <= LEVEL
         if leg.flag and not observation.has_flag:
             return False
-        if leg.item is None or not self._waits or leg.item in self._gathered:
+        if leg.item is None or leg.item in self._gathered or observation.health >= FULL_HEALTH:
             return True
-        waited_out = observation.time > self._waiting_since + RESPAWN_SECONDS + 1
-        full = observation.health >= FULL_HEALTH
-        return full or waited_out or observation.view.items.get(leg.item, False)
+        back_at = self._back_at.get(leg.item, -inf)
+        if self._careful:
+            back_at = self._waiting_since + RESPAWN_SECONDS
+        return observation.time > back_at + LATE or observation.view.items.get(leg.item, False)
 
 
 def _is_still(observation: Observation) -> bool:

@@ -27,6 +27,11 @@ def kinds_to_plan(plugin: Plugin, default: Iterable[str] = PROBLEM_KINDS) -> tup
     return ()
 
 
+def short_name(plugin: Plugin) -> str:
+    """Without the path of its file."""
+    return plugin.name.rpartition(".py:")[2]
+
+
 @contextmanager
 def load_bot(name: Any, solver: Any = "auto") -> Iterator[Bot]:
     """The bot in this process, with no supervision."""

@@ -16,9 +16,7 @@ class Nearest(Direct):
     def start(self, known_map: KnownMap, seed: int) -> None:
         super().start(known_map, seed)
         self._nodes = [item.node for item in known_map.items]
-        self._back_at = np.array(
-            [0 if i.kind == "health_pack" else np.inf for i in known_map.items]
-        )
+        self._back_at = np.where([i.kind == "health_pack" for i in known_map.items], 0.0, np.inf)
         self._goal: int | None = None
 
     def changes_its_mind(self, observation: Observation) -> bool:

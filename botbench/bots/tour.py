@@ -21,21 +21,22 @@ class Tour(Walker):
     def start(self, known_map: KnownMap, seed: int) -> None:
         super().start(known_map, seed)
         self._navigator = Navigator(known_map)
-        self._lap: list[Waypoint] = []
+        self._cycle: list[Waypoint] = []
         self._stops: list[int] = []
         if any(item.kind == "health_pack" for item in known_map.items):
             task = tour_task(known_map)
             lap = task.route(plan_or_none(self._planner, task.problem, seed) or [])
-            self._lap = lap[:-1]
-            self._stops = [i for i, waypoint in enumerate(self._lap) if waypoint.item is not None]
+            self._cycle = lap[:-1]
+            self._stops = [i for i, waypoint in enumerate(self._cycle) if waypoint.item is not None]
 
     def next_route(self, observation: Observation) -> list[Waypoint]:
-        """To the nearest medkit, and from there some laps."""
-        if not self._lap:
+        """To the nearest medkit, where the laps begin."""
+        if not self._cycle:
             return []
         distances = self._navigator.distances(observation.position)
-        first = min(self._stops, key=lambda stop: distances[self._lap[stop].node])
-        if np.isinf(distances[self._lap[first].node]):
+        first = min(self._stops, key=lambda stop: distances[self._cycle[stop].node])
+        if np.isinf(distances[self._cycle[first].node]):
             return []
-        approach = self._navigator.route(observation.position, self._lap[first].node)
-        return approach[:-1] + self._lap[first:] + self._lap[:first]
+        approach = self._navigator.route(observation.position, self._cycle[first].node)
+        self.lap = self._cycle[first:] + self._cycle[: first + 1]
+        return [*approach, self._cycle[first]]

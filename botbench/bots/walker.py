@@ -1,5 +1,7 @@
 """What the bots that run along the nav graph have in common."""
 
+from collections.abc import Sequence
+
 from botbench.adapters.route import Waypoint
 from botbench.bots.follower import Follower
 from botbench.core.known_map import KnownMap
@@ -9,12 +11,13 @@ from botbench.sim.protocol import Command, Observation, Point, Stop
 class Walker:
     """Follows one route after another. A subclass says where to go in `next_route`."""
 
-    waits = True
     careful = False
+    lap: Sequence[Waypoint] = ()
+    """What to run again and again after the route."""
 
     def start(self, known_map: KnownMap, seed: int) -> None:
         self.known, self.seed = known_map, seed
-        self.follower = Follower(known_map, self.waits, self.careful)
+        self.follower = Follower(known_map, self.careful)
 
     @property
     def planned_route(self) -> list[Point]:
@@ -30,7 +33,7 @@ class Walker:
         route = self.next_route(observation)
         if not route:
             return self.without_a_route(observation)
-        follower.follow(route)
+        follower.follow(route, self.lap)
         return follower.steer(observation._replace(events=()))
 
     def changes_its_mind(self, observation: Observation) -> bool:

@@ -89,12 +89,6 @@ def play_episode(
             return
 
 
-def row_count(seconds: float, interval: float) -> int:
-    """The most rows that one bot can add to the journal."""
-    extra = 0 if interval % DECISION_SECONDS == 0 else ceil(seconds / interval)
-    return ceil(seconds / DECISION_SECONDS) + extra + 1
-
-
 def _moments(seconds: float, interval: float) -> Iterator[tuple[float, bool]]:
     """The times of the decisions, of the observer's samples between them, and of the end."""
     samples = 1

@@ -1,15 +1,16 @@
 """An episode's samples in memory that two processes share, so that they outlive a killed bot."""
 
 import mmap
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
+from pathlib import Path
 from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.core.files import AnyPath
+from botbench.core.rules import DECISION_SECONDS
 from botbench.sim.observer import Sample
 
 COLUMNS = (*Sample._fields, "first_death", "thought", "bot")
@@ -19,6 +20,12 @@ NOBODY = -1
 
 _HEAD = Struct("2q")
 _ROW = Struct(f"{len(COLUMNS)}d")
+
+
+def row_count(seconds: float, interval: float) -> int:
+    """The most rows that one bot can add to the journal."""
+    extra = 0 if interval % DECISION_SECONDS == 0 else ceil(seconds / interval)
+    return ceil(seconds / DECISION_SECONDS) + extra + 1
 
 
 def journal_bytes(rows: int) -> int:
@@ -49,10 +56,13 @@ class Journal:
 
 
 @contextmanager
-def shared_journal(path: AnyPath, rows: int) -> Iterator[Journal]:
-    """Open the journal in a file, which is created if need be."""
-    with open(os.open(path, os.O_RDWR | os.O_CREAT), "r+b") as file:
-        if os.fstat(file.fileno()).st_size == 0:
+def shared_journal(path: Path, rows: int | None = None) -> Iterator[Journal]:
+    """Create a journal with room for so many `rows`, or else open one."""
+    with path.open("r+b" if rows is None else "w+b") as file:
+        if rows is not None:
             file.truncate(journal_bytes(rows))
         with mmap.mmap(file.fileno(), 0) as memory:
-            yield Journal(memory)
+            journal = Journal(memory)
+            if rows is not None:
+                journal.hand_to(NOBODY)
+            yield journal

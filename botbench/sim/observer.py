@@ -47,6 +47,10 @@ class Observer:
         if not kept or self._slot(sample) > self._slot(kept[-1]):
             kept.append(sample)
 
+    def note_all(self, name: str, samples: Iterable[Sample]) -> None:
+        for sample in samples:
+            self.note(name, sample)
+
     def write(self, folder: AnyPath, charts: bool = True) -> list[Path]:
         """Write `<bot>.csv` and `<bot>.png` for every bot, and return the tables' paths."""
         stems = file_stems(self.samples)

@@ -1,5 +1,6 @@
 """A level in play: its clock, players, items, lifts and flags."""
 
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -105,10 +106,19 @@ class World:
         return tuple(self.level.nav.points[node].tolist())
 
 
-def warm_up(level: Level) -> None:
+@cache
+def warm_up() -> None:
     """Compile or load every kernel, so that no bot pays for it with thinking time."""
-    world = World(level)
+    cabin = {
+        "kind": "maze",
+        "room": (0, 0, 0, 100, 100, 200),
+        "solids": [],
+        "lifts": [{"platform": (0, 0, -1, 100, 100, 0), "nodes": (0, 1)}],
+        "starts": [{"node": 0}],
+        "lights": {"positions": []},
+        "nav": {"points": [(50, 50, 0), (50, 50, 100)], "edges": []},
+    }
+    world = World(Level.model_validate(cabin))
     player = world.join()
     world.step()
-    view = player.observe().view
-    _ = view.items, view.lifts
+    _ = player.observe().view.lifts

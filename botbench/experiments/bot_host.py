@@ -1,0 +1,132 @@
+"""Bots and the simulator inside their worker. `bot_worker.py` holds the other side."""
+
+import random
+import sys
+import traceback
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from botbench.adapters.planner import Planner
+from botbench.bots.loading import kinds_to_plan
+from botbench.core.errors import Failure, InputError
+from botbench.core.level import Level
+from botbench.planning.channel import Channel
+from botbench.planning.plugins import Plugin
+from botbench.sim.journal import NOBODY, Journal, shared_journal
+from botbench.sim.protocol import Bot, Nonsense
+
+if TYPE_CHECKING:
+    from botbench.sim.episode import Entrant
+
+_MESSAGE_LENGTH = 500
+
+
+class Fault(NamedTuple):
+    status: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Request:
+    bots: tuple[Plugin, ...]
+    level: Level
+    seconds: float
+    interval: float
+    seed: int
+    record_plans: bool
+    journal: Path
+    exits: dict[int, float]
+    """When each bot leaves that has already failed in this episode; -inf if it never loaded."""
+
+
+def host_bots(channel: Channel, solver: Plugin) -> None:
+    """Answers each request with any `fault` messages, and then `done` or `bad_input`."""
+    host = _Host(channel, solver)
+    while True:
+        request = channel.receive()
+        try:
+            with shared_journal(request.journal) as journal:
+                reply: tuple[str, object] = "done", host.play(request, journal)
+        except InputError as error:
+            reply = "bad_input", str(error)
+        sys.stdout.flush()
+        channel.send(reply)
+
+
+class _Host:
+    """The heavy imports are in here, since the owner needs only `Request` from this module."""
+
+    def __init__(self, channel: Channel, solver: Plugin) -> None:
+        self._channel, self._solver = channel, solver
+        self._planner: Planner | None = None
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+
+    def play(self, request: Request, journal: Journal) -> dict[int, list]:
+        """Returns each bot's plans."""
+        from botbench.core.survey import known_map
+        from botbench.sim.episode import Entrant, play_episode
+        from botbench.sim.world import World, warm_up
+
+        level = request.level
+        warm_up()
+        world = World(level, request.seed)
+        random.seed(request.seed)
+        np.random.seed(request.seed % 2**32)
+        entrants = []
+        for number, plugin in enumerate(request.bots):
+            leaves_at = request.exits.get(number, inf)
+            if leaves_at >= 0 and (bot := self._load(number, plugin, level, journal)) is not None:
+                player = world.join(plugin.name, team=number % 2 if level.flags else 0)
+                plans: list | None = [] if request.record_plans else None
+                entrants.append(Entrant(number, bot, player, leaves_at, plans))
+        play_episode(
+            world,
+            known_map(level),
+            entrants,
+            seconds=request.seconds,
+            interval=request.interval,
+            seed=request.seed,
+            journal=journal,
+            on_fault=self._entrant_failed,
+        )
+        journal.hand_to(NOBODY)
+        return {entrant.number: entrant.plans or [] for entrant in entrants}
+
+    def _load(self, number: int, plugin: Plugin, level: Level, journal: Journal) -> Bot | None:
+        try:
+            journal.hand_to(number)
+            kinds = kinds_to_plan(plugin, ["detour" if level.flags else "tour"])
+            journal.hand_to(NOBODY)
+            for kind in kinds:
+                self._planner = self._planner or Planner(self._solver)
+                self._planner.warm_up(kind)
+            journal.hand_to(number)
+            return plugin.build(planner=self._planner)
+        except InputError:
+            raise
+        except BaseException as error:
+            self._channel.send(("fault", (number, _fault(error))))
+            return None
+        finally:
+            journal.hand_to(NOBODY)
+
+    def _entrant_failed(self, entrant: "Entrant", error: BaseException) -> None:
+        self._channel.send(("fault", (entrant.number, _fault(error))))
+
+
+def _fault(error: BaseException) -> Fault:
+    if isinstance(error, Nonsense):
+        return Fault("invalid", str(error))
+    if isinstance(error, MemoryError):
+        return Fault("out_of_memory", "an allocation failed")
+    if isinstance(error, ModuleNotFoundError):
+        return Fault("unavailable", f"{error}; install the package that has it")
+    if isinstance(error, Failure | InputError):
+        return Fault(getattr(error, "status", "crashed"), str(error))
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    cause = " ".join(traceback.format_exception_only(error)[-1].split())[:_MESSAGE_LENGTH]
+    return Fault("crashed", f"{cause} ({place.filename}, line {place.lineno})")

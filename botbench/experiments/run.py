@@ -1,0 +1,35 @@
+"""One episode, with the observer's tables and charts."""
+
+from typing import Any
+
+from botbench.core.files import AnyPath
+from botbench.core.level import Level
+from botbench.core.level_file import load_level
+from botbench.core.rules import DECISION_SECONDS
+from botbench.experiments.bot_worker import PATIENCE_SECONDS, BotWorker
+from botbench.experiments.outcome import Outcome
+from botbench.planning.worker import DEFAULT_MEMORY_MB
+
+__all__ = ["BotWorker", "Outcome", "run"]
+
+
+def run(
+    level: Level | AnyPath,
+    bot: Any,
+    seconds: float | None = None,
+    seed: int = 0,
+    out: AnyPath | None = None,
+    *,
+    solver: Any = "auto",
+    interval: float = DECISION_SECONDS,
+    memory_mb: int = DEFAULT_MEMORY_MB,
+    patience: float = PATIENCE_SECONDS,
+) -> Any:
+    """The `Outcome` of a bot, given by name or class; for a list of bots, a list of outcomes.
+
+    By default the episode lasts as long as the thesis's experiment on that kind of level.
+    """
+    with BotWorker(bot, solver, memory_mb, patience=patience) as worker:
+        level = level if isinstance(level, Level) else load_level(level)
+        outcomes = worker.play_all(level, seconds, seed, out, interval)
+    return outcomes if isinstance(bot, list | tuple) else outcomes[0]
