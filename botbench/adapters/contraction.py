@@ -6,6 +6,7 @@ kill. A trail is dropped when another from the same stop reached the same point 
 and no more exposure.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ from botbench.core.rules import FULL_HEALTH, RUN_SPEED
 from botbench.core.sweep import Floats
 
 MAX_TRAILS = 6_000_000
+_BATCH = 1024
 _TOLERANCE = 1e-6
 
 Mask = NDArray[np.bool_]
@@ -62,12 +64,24 @@ def safe_points(known: KnownMap) -> Mask:
 
 def crossings(known: KnownMap, stops: Mask) -> Crossings:
     """Every survivable way between two stops that no other beats on both cost and damage."""
-    trails = _Search(known).run(np.flatnonzero(stops))
+    trails = _all_trails(known, np.flatnonzero(stops))
     ends = np.flatnonzero(stops[trails["node"]] & (trails["node"] != trails["source"]))
     arrived = trails.take(ends)
     ends = ends[_unbeaten(_places(arrived), arrived["cost"], arrived["damage"])]
     rows = np.column_stack([trails[name][ends] for name in ("source", "node", "cost", "damage")])
     return Crossings(rows, ends, trails)
+
+
+def _all_trails(known: KnownMap, sources: Ints) -> Trails:
+    """Each batch samples the whole level, so the first already shows when there are too many."""
+    search, count = _Search(known), math.ceil(len(sources) / _BATCH)
+    batches: list[Trails] = []
+    for batch in range(count):
+        before = sum(map(len, batches))
+        trails = search.run(sources[batch::count], MAX_TRAILS * (batch + 1) // count - before)
+        trails["parent"] += before * (trails["parent"] >= 0)
+        batches.append(trails)
+    return np.concatenate(batches)
 
 
 def _places(trails: Trails) -> Ints:
@@ -92,29 +106,31 @@ class _Search:
         self.degrees = np.bincount(known.edges[:, 0], minlength=len(known.points))
         self.first_edges = np.cumsum(self.degrees) - self.degrees
         self.edge_costs, self.reentry = edge_costs(known), reentry_damage(known)
-        # The trails so far, ordered by place.
-        self.places, self.costs = np.empty(0, np.int64), np.empty(0, np.int64)
-        self.exposures = np.empty(0)
+        self.safe = safe_points(known)
 
-    def run(self, sources: Ints) -> Trails:
+    def run(self, sources: Ints, most_trails: int) -> Trails:
+        # The trails so far, ordered by place.
+        self.places: Ints = np.empty(0, np.int64)
+        self.costs: Ints = np.empty(0, np.int64)
+        self.exposures: Floats = np.empty(0)
         front = np.zeros(len(sources), _TRAIL)
         front["source"], front["node"], front["parent"] = sources, sources, -1
-        rounds = [self.admit(front)]
-        safe, growing = safe_points(self.known), np.arange(len(front))
+        rounds, growing = [self.admit(front)], np.arange(len(front))
         while len(growing):
+            if len(self.places) + self.degrees[front["node"][growing]].sum() > most_trails:
+                raise InputError(
+                    "the level is too large for the contracted graph: "
+                    f"over {MAX_TRAILS:,} ways lead from dry ground into the water"
+                )
             numbers = len(self.places) - len(front) + growing
             front = self.admit(self.extend(front.take(growing), numbers))
             rounds.append(front)
-            growing = np.flatnonzero(~safe[front["node"]])
+            growing = np.flatnonzero(~self.safe[front["node"]])
         return np.concatenate(rounds)
 
     def extend(self, trails: Trails, numbers: Ints) -> Trails:
         """Each trail along each edge that leaves its end, if the bot survives."""
         known, degrees = self.known, self.degrees[trails["node"]]
-        if len(self.places) + degrees.sum() > MAX_TRAILS:
-            raise InputError(
-                f"the contracted graph needs over {MAX_TRAILS:,} partial routes; use the full graph"
-            )
         parent, slot = spread(self.first_edges[trails["node"]], degrees)
         edge, longer = self.edge_order[slot], trails.take(parent)
         hazard = known.hazards[edge]

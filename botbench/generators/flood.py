@@ -61,11 +61,7 @@ def flood_level(parameters: FloodParameters, seed: int) -> Level:
 
     if parameters.damage_per_sec is not None:
         return level(int(parameters.damage_per_sec))
-    if hazard := harshest_hazard(level(1)):
-        return level(hazard)
-    raise InputError(
-        "found no plan even at 1 damage a second; raise NumHealthPacks, or set DamagePerSec"
-    )
+    return level(harshest_hazard(level(1)))
 
 
 def _layout(parameters: FloodParameters, rng: np.random.Generator) -> Layout:

@@ -83,7 +83,8 @@ def water_level(parameters: WaterParameters, seed: int) -> Level:
 
 def _corridor(parameters: WaterParameters, seed: int) -> Corridor:
     values = {field.name: int(getattr(parameters, field.name)) for field in fields(Corridor)}
-    if parameters.detours is None:
+    harmless = parameters.detours == 0 == parameters.damage_per_sec
+    if parameters.detours is None or harmless:
         return Corridor(**values)
     fixed = {name: value for name, value in values.items() if name in parameters.model_fields_set}
     if found := find_corridor(parameters.detours, parameters.forced, fixed, seed):

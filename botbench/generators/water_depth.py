@@ -34,6 +34,16 @@ class Depths:
         self._seen: dict[tuple[Front, ...], tuple[int, int]] = {}
         self._period = self._visits_per_period = 0
 
+    @property
+    def work(self) -> int:
+        """The crossings weighed so far."""
+        return (1 + len(self.hops)) * (4 + len(self._fronts))
+
+    def could_need(self, detours: int, shafts: int) -> bool:
+        """A quick bound: a bot can go on for ever in strides that one shaft pays for."""
+        stride = sum(damage <= _SHAFT_HEAL for damage in self.hops)
+        return stride < 2 or detours <= 2 * (shafts // stride + 2)
+
     def detours(self, shafts: int) -> float:
         """Infinite if there is no plan."""
         direct = self._damage(self._corridor.wet_between_flags(shafts))

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _CHOICES: dict[str, Sequence[int]] = {
     "damage_per_sec": range(3, 16),
 }
 _WIDTHS = range(192, 2049, 32)
-_MOST_TRIES = 3_003
+_MOST_WORK = 150_000
 _HALF_TOLERANCE = 0.15
 
 
@@ -32,6 +33,8 @@ def find_corridor(
     When nothing fits, preferences go one by one: that about half of the visits are needed, the
     usual width, and that no crossing ends near a tick.
     """
+    if fixed.get("damage_per_sec") == 0:
+        return None
     rng = np.random.default_rng(seed)
     allowed = _allowed_shafts(detours, forced, fixed.get("num_shafts"))
     slack = max(1, int(_HALF_TOLERANCE * detours))
@@ -45,9 +48,8 @@ def find_corridor(
         (usual, allowed, False),
         (any_width, allowed, False),
     ]:
-        for corridor in _draw(choices, rng) if shafts else ():
-            if found := _with_depth(corridor, detours, shafts, clear):
-                return found
+        if shafts and (found := _first_fit(_draw(choices, rng), detours, shafts, clear)):
+            return found
     return None
 
 
@@ -61,36 +63,42 @@ def _allowed_shafts(detours: int, forced: bool, fixed: int | None) -> range:
 
 def _draw(choices: Mapping[str, Sequence[int]], rng: np.random.Generator) -> Iterator[Corridor]:
     shape = [len(values) for values in choices.values()]
-    picks = np.unravel_index(shuffled(math.prod(shape), rng)[:_MOST_TRIES], shape)
-    for places in np.transpose(picks).tolist():
+    for places in np.transpose(np.unravel_index(shuffled(math.prod(shape), rng), shape)):
         chosen = zip(choices.items(), places, strict=True)
         yield Corridor(**{name: values[place] for (name, values), place in chosen})
 
 
-def _with_depth(corridor: Corridor, detours: int, shafts: range, clear: bool) -> Corridor | None:
-    if not corridor.damage_per_sec:
-        return None if detours else replace(corridor, num_shafts=shafts[0])
-    depths = Depths(corridor)
-    crossings = [corridor.wet_between_shafts(n + 1) for n in range(len(depths.hops))]
-    crossings += [corridor.wet_from_flag(n + 1) for n in range(len(depths.ends))]
-    if clear and not all(map(is_clear_of_tick, crossings)):
-        return None
-    count = _shafts_for(depths, detours, shafts)
-    if count is None:
-        return None
-    if (
-        clear
-        and count <= len(depths.ends)
-        and not is_clear_of_tick(corridor.wet_between_flags(count))
-    ):
-        return None
-    return replace(corridor, num_shafts=count)
+def _first_fit(
+    corridors: Iterator[Corridor], detours: int, shafts: range, clear: bool
+) -> Corridor | None:
+    work = 0
+    for corridor in corridors:
+        depths = Depths(corridor)
+        promising = not clear or _is_clear(corridor, depths, shafts.start)
+        count = _shafts_for(depths, detours, shafts) if promising else None
+        if count is not None and (not clear or _is_clear(corridor, depths, count)):
+            return replace(corridor, num_shafts=count)
+        work += depths.work
+        if work > _MOST_WORK:
+            break
+    return None
+
+
+def _is_clear(corridor: Corridor, depths: Depths, shafts: int) -> bool:
+    """Whether every crossing that a bot might survive is clear of a tick."""
+    hops, ends = min(len(depths.hops), shafts - 1), min(len(depths.ends), shafts)
+    crossings = chain(
+        map(corridor.wet_between_shafts, range(1, hops + 1)),
+        map(corridor.wet_from_flag, range(1, ends + 1)),
+        [corridor.wet_between_flags(shafts)] if ends == shafts else [],
+    )
+    return all(map(is_clear_of_tick, crossings))
 
 
 def _shafts_for(depths: Depths, detours: int, shafts: range) -> int | None:
-    # Each crossing spans a bounded number of shafts, so a longer corridor needs more detours.
+    # A crossing spans only so many shafts, so a still longer corridor needs more detours.
     shafts = range(shafts.start, min(shafts.stop, (detours + 1) * (len(depths.ends) + 1) + 1))
-    place = bisect_left(shafts, detours, key=depths.detours)
-    return (
-        shafts[place] if place < len(shafts) and depths.detours(shafts[place]) == detours else None
-    )
+    if not shafts or not depths.could_need(detours, shafts[-1]):
+        return None
+    count = shafts[bisect_left(shafts[:-1], detours, key=depths.detours)]
+    return count if depths.detours(count) == detours else None
