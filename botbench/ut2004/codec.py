@@ -1,0 +1,95 @@
+"""GameBots2004 lines, `NAME {Key value} {Key value}`, for the server, client and observer alike."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from botbench.core.limits import MAX_COORDINATE
+
+MAX_LINE_BYTES = 8192
+MAX_ATTRIBUTES = 64
+_LINE = re.compile(r"\s*(\w+)((?:\s*\{[^{}]*\})*)\s*", re.ASCII)
+_ATTRIBUTE = re.compile(r"\{\s*([^{}]*)\}")
+_NUMBER = re.compile(r"\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*", re.ASCII | re.IGNORECASE)
+
+Vector = tuple[float, float, float]
+
+
+class Message(NamedTuple):
+    """A decoded line. A value that is missing or malformed reads as the default."""
+
+    name: str
+    """In upper case."""
+    attributes: Mapping[str, str]
+    """By lower-case key."""
+
+    def text(self, key: str, default: str = "") -> str:
+        return self.attributes.get(key.lower(), default)
+
+    def truth(self, key: str, default: bool = False) -> bool:
+        return {"true": True, "false": False}.get(self.text(key).strip().lower(), default)
+
+    def number(self, key: str, default: float = 0.0) -> float:
+        number = self.optional_number(key)
+        return default if number is None else number
+
+    def optional_number(self, key: str) -> float | None:
+        return _number(self.text(key))
+
+    def vector(self, key: str) -> Vector | None:
+        parts = self.text(key).split(",")
+        if len(parts) != 3:
+            return None
+        x, y, z = map(_number, parts)
+        return None if x is None or y is None or z is None else (x, y, z)
+
+
+def _number(text: str) -> float | None:
+    if _NUMBER.fullmatch(text) and abs(number := float(text)) <= MAX_COORDINATE:
+        return number
+    return None
+
+
+def decode(line: str) -> Message | None:
+    """None for a line that is no message."""
+    if not (match := _LINE.fullmatch(line)):
+        return None
+    pairs = [pair.partition(" ") for pair in _ATTRIBUTE.findall(match[2])[:MAX_ATTRIBUTES]]
+    return Message(match[1].upper(), {key.lower(): value for key, _, value in pairs})
+
+
+def encode(name: str, /, **attributes: object) -> str:
+    """One line with its ending. An attribute that is None is left out."""
+    pairs = (
+        f" {{{key} {_value(value)}}}" for key, value in attributes.items() if value is not None
+    )
+    return f"{name}{''.join(pairs)}\r\n"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    if isinstance(value, tuple):
+        return ",".join(map(_value, value))
+    return plain_text(value) if isinstance(value, str) else str(value)
+
+
+def plain_text(text: str) -> str:
+    """The protocol has no escapes, so whatever could end a value or a line is replaced."""
+    if not text.isprintable():
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
+    return text.replace("{", "(").replace("}", ")")
+
+
+class Decoder:
+    """Turns bytes into messages as they arrive, and skips garbage and overlong lines."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def feed(self, data: bytes) -> list[Message]:
+        *lines, rest = (self._unfinished + data).replace(b"\r", b"\n").split(b"\n")
+        # One byte over the limit is enough to remember that the line is too long.
+        self._unfinished = rest[: MAX_LINE_BYTES + 1]
+        texts = (line.decode(errors="replace") for line in lines if 0 < len(line) <= MAX_LINE_BYTES)
+        return [message for text in texts if (message := decode(text))]

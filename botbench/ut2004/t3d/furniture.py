@@ -1,0 +1,127 @@
+"""The objects that bots use: nav points, starts, flags, lifts and items."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from botbench.core.errors import InputError
+from botbench.core.level import Level, Lift, Travel
+from botbench.ut2004.heights import FLAG_BASE_HEIGHT, NAV_HEIGHT, PICKUP_HEIGHT
+from botbench.ut2004.pickups import variant_of
+from botbench.ut2004.t3d.scenery import Placed, located
+from botbench.ut2004.t3d.template import Values
+
+LONGEST_LINK = 1100.0
+"""The editor joins no points that lie 1,200 or more apart."""
+MAX_NAMED_LINKS = 4
+MAX_LIFT_STOPS = 24
+LIFT_MESH_WIDTH = 128.0
+"""An estimate: the stock mesh could not be measured."""
+LIFT_CLEARANCE = 8.0
+"""A platform flush with the floor would never be stood on."""
+_ITEM_OBJECTS = {
+    "health_pack": ("HealthPack", 0.0),
+    "mini_health_pack": ("MiniHealthPack", PICKUP_HEIGHT),
+    "weapon": ("Weapon", 0.0),
+    "ammo": ("Ammo", PICKUP_HEIGHT),
+    "shield": ("ShieldPack", 0.0),
+}
+
+
+def furniture(level: Level) -> Iterator[Placed]:
+    points = level.nav.points
+    yield from _nav_points(level)
+    yield from _stepping_stones(level)
+    for flag in level.flags:
+        yield (
+            ("RedFlagBase", "BlueFlagBase")[flag.team],
+            located(points[flag.node], FLAG_BASE_HEIGHT),
+        )
+    for number, lift in enumerate(level.lifts):
+        yield from _lift(level, lift, f"Lift{number}")
+    for item in level.items:
+        kind, height = _ITEM_OBJECTS[item.kind]
+        yield kind, {"variant": variant_of(item), **located(item.position, height)}
+
+
+def _nav_points(level: Level) -> Iterator[Placed]:
+    """A start, a flag base and a lift's own markers each stand in for a path node."""
+    points = level.nav.points.tolist()
+    shafts = [node for lift in level.lifts for node in lift.nodes]
+    exits = [node for lift in level.lifts for _, node in _exits(level, lift)]
+    marked = {*shafts, *exits, *(part.node for part in (*level.starts, *level.flags))}
+    objects = [("PlayerStart", i, start.node, start.team) for i, start in enumerate(level.starts)]
+    plain = (node for node in range(len(points)) if node not in marked)
+    objects += [("PathNode", node, node, None) for node in plain]
+    links = _named_links(level, {node: f"{kind}{serial}" for kind, serial, node, _ in objects})
+    for kind, serial, node, team in objects:
+        place = located(points[node], NAV_HEIGHT)
+        yield kind, {"name": f"{kind}{serial}", "team": team or 0, **place, **links[node]}
+
+
+def _named_links(level: Level, names: dict[int, str]) -> dict[int, dict[str, list[Values]]]:
+    """The editor finds links by itself, so jumps are forced and one-way passages half barred."""
+    links: dict[int, dict[str, list[Values]]] = defaultdict(
+        lambda: {"forced": [], "proscribed": []}
+    )
+    points, edges = level.nav.points, level.nav.edges
+    lengths = np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
+    shortest_first = edges[np.argsort(lengths, kind="stable")].tolist()
+    pairs = {(start, end) for start, end, _ in shortest_first}
+
+    def name(node: int, how: str, target: int) -> None:
+        if target in names and len(links[node][how]) < MAX_NAMED_LINKS:
+            links[node][how].append({"target": names[target]})
+
+    for start, end, travel in shortest_first:
+        if travel == Travel.JUMP:
+            name(start, "forced", end)
+        elif (end, start) not in pairs:
+            name(end, "proscribed", start)
+    return links
+
+
+def _stepping_stones(level: Level) -> Iterator[Placed]:
+    """More path nodes along the edges that are too long for the editor to join."""
+    points, edges = level.nav.points, level.nav.edges
+    pairs = np.unique(np.sort(edges[edges[:, 2] == Travel.WALK, :2], axis=1), axis=0)
+    lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
+    serial = len(points)
+    for start, end in points[pairs[lengths > LONGEST_LINK]]:
+        pieces = math.ceil(math.dist(start, end) / LONGEST_LINK)
+        for point in np.linspace(start, end, pieces + 1)[1:-1]:
+            values = {"name": f"PathNode{serial}", "forced": [], "proscribed": []}
+            yield "PathNode", {**values, **located(point, NAV_HEIGHT)}
+            serial += 1
+
+
+def _exits(level: Level, lift: Lift) -> Iterator[tuple[int, int]]:
+    """Each stop's number, with each nav point that one can walk to from it."""
+    edges = level.nav.edges
+    for stop, node in enumerate(lift.nodes):
+        for end in edges[(edges[:, 0] == node) & (edges[:, 2] == Travel.WALK), 1].tolist():
+            yield stop, end
+
+
+def _lift(level: Level, lift: Lift, name: str) -> Iterator[Placed]:
+    if len(lift.nodes) > MAX_LIFT_STOPS:
+        raise InputError(f"a lift in the game has at most {MAX_LIFT_STOPS} stops")
+    points = level.nav.points
+    x0, y0, _, x1, y1, top = lift.platform
+    rest = ((x0 + x1) / 2, (y0 + y1) / 2, top + LIFT_CLEARANCE)
+    heights = points[list(lift.nodes), 2].tolist()
+    mover = {
+        "name": name,
+        "movetime": lift.move_seconds,
+        "stayopentime": lift.wait_seconds,
+        "numkeys": len(heights),
+        "keys": [{"key": key, "rise": z - heights[0]} for key, z in enumerate(heights)][1:],
+        "scalex": (x1 - x0) / LIFT_MESH_WIDTH,
+        "scaley": (y1 - y0) / LIFT_MESH_WIDTH,
+    }
+    yield "Lift", {**mover, **located(rest)}
+    yield "LiftCenter", {"lifttag": name, **located(rest, NAV_HEIGHT)}
+    for stop, node in _exits(level, lift):
+        yield "LiftExit", {"lifttag": name, "key": stop, **located(points[node], NAV_HEIGHT)}
