@@ -47,6 +47,12 @@ class Costs:
         order = np.asarray(tour)
         return int(self.matrix[order[:-1], order[1:]].sum() + self.matrix[order[-1], order[0]])
 
+    def arc_codes(self, tails: NDArray[np.int64], heads: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Places in the flattened matrix: in its upper half if it is symmetric."""
+        if self.symmetric:
+            tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
+        return tails * len(self.matrix) + heads
+
     def proof(self, length: int) -> int:
         """The lower bound that is enough to call a tour of this length optimal."""
         if self.missing is not None and length >= self.missing:

@@ -1,0 +1,138 @@
+"""Lin-Kernighan search with 3-opt moves as its steps.
+
+In the usual notation a move removes the tour's edges (t1, t2), (t3, t4) and (t5, t6) and adds
+(t2, t3), (t4, t5) and (t6, t1), where t3 and t5 are candidates and the gain stays positive all
+along. If no move shortens the tour, the most promising one is made anyway and the search goes on
+from its last edge. With directed costs, every edge is read as an arc from the even city to the
+odd one, and only the move that turns no stretch round is allowed.
+"""
+
+from typing import NamedTuple
+
+from botbench.planning.solvers.local_search.ring import (
+    ENTRIES,
+    WORK,
+    Ring,
+    beside,
+    flip,
+    steps,
+    swap_stretches,
+    undo,
+)
+from botbench.planning.solvers.tours.kernels import Ints, step
+
+MAX_DEPTH = 10
+_WORK_PER_TRY = 16
+
+
+class Graph(NamedTuple):
+    matrix: Ints
+    leave: Ints
+    enter: Ints
+    """Penalties on a city's arcs. They add the same to every tour, but sharpen partial gains."""
+    candidates: Ints
+    symmetric: bool
+
+
+@step
+def cost(graph: Graph, tail: int, head: int) -> int:
+    return graph.matrix[tail, head] + graph.leave[tail] + graph.enter[head]
+
+
+@step
+def improve_from(graph: Graph, ring: Ring, chain: Ints, t2: int, way: int) -> tuple[int, int]:
+    """The gain of a chain of moves from `t2`, and how many cities of `chain` it touched."""
+    entries = ring.counts[ENTRIES]
+    t1 = beside(ring, t2, -way)
+    chain[0], chain[1] = t1, t2
+    gain = cost(graph, t2, t1)
+    for used in range(2, 2 + 4 * MAX_DEPTH, 4):
+        gain = _choose_move(graph, ring, chain, used, gain)
+        if gain <= 0:
+            break
+        closed = gain - cost(graph, chain[used + 3], t1)
+        if closed <= 0 and used == 4 * MAX_DEPTH - 2:
+            break
+        _make_move(ring, chain, used)
+        if closed > 0:
+            return closed, used + 4
+    undo(ring, entries)
+    return 0, 0
+
+
+@step
+def _choose_move(graph: Graph, ring: Ring, chain: Ints, used: int, gain: int) -> int:
+    """Append t3 to t6 of the first improving move, or else the best, and give its open gain."""
+    t1, t2 = chain[0], chain[used - 1]
+    way = 1 if beside(ring, t1, 1) == t2 else -1
+    best = 0
+    for t3 in graph.candidates[t2]:
+        g1 = gain - cost(graph, t2, t3)
+        if g1 <= 0 or t3 == t1 or t3 == beside(ring, t2, way):
+            continue
+        for side in range(1 + graph.symmetric):
+            t4 = beside(ring, t3, -way if side else way)
+            if _was_added(chain, used, t3, t4):
+                continue
+            g2 = g1 + cost(graph, t4, t3)
+            if side and g2 > cost(graph, t4, t1):
+                chain[used], chain[used + 1], chain[used + 2], chain[used + 3] = t3, t4, t4, t4
+                return g2
+            best, improves = _choose_end(graph, ring, chain, used, way, t3, t4, g2, best)
+            if improves:
+                return best
+    return best
+
+
+@step
+def _choose_end(
+    graph: Graph, ring: Ring, chain: Ints, used: int, way: int, t3: int, t4: int, g2: int, best: int
+) -> tuple[int, bool]:
+    t1, t2 = chain[0], chain[used - 1]
+    reach = steps(ring, t2, t3, way)
+    split = beside(ring, t3, way) == t4  # Then t2 to t3 is a loop, which the last cut must open.
+    ring.counts[WORK] += _WORK_PER_TRY * graph.candidates.shape[1]
+    for t5 in graph.candidates[t4]:
+        g3 = g2 - cost(graph, t4, t5)
+        if g3 <= 0 or t5 in (t1, t3):
+            continue
+        inside = steps(ring, t2, t5, way) < reach
+        if split and not inside:
+            continue
+        for side in range(1 + (split and graph.symmetric and t5 != t2)):
+            t6 = beside(ring, t5, way if inside and not side else -way)
+            g4 = g3 + cost(graph, t6, t5)
+            improves = g4 > cost(graph, t6, t1)
+            if t6 != t4 and (improves or (g4 > best and not _was_added(chain, used, t5, t6))):
+                chain[used], chain[used + 1], chain[used + 2], chain[used + 3] = t3, t4, t5, t6
+                best = g4
+                if improves:
+                    return best, True
+    return best, False
+
+
+@step
+def _was_added(chain: Ints, used: int, one: int, other: int) -> bool:
+    for index in range(1, used - 1, 2):
+        tail, head = chain[index], chain[index + 1]
+        if (tail == one and head == other) or (tail == other and head == one):
+            return True
+    return False
+
+
+@step
+def _make_move(ring: Ring, chain: Ints, used: int) -> None:
+    t1, t2 = chain[0], chain[used - 1]
+    t3, t4, t5, t6 = chain[used], chain[used + 1], chain[used + 2], chain[used + 3]
+    way = 1 if beside(ring, t1, 1) == t2 else -1
+    if beside(ring, t3, way) != t4:
+        flip(ring, t1, t2, t4)
+        if t5 != t4:  # Otherwise it is a 2-opt move.
+            flip(ring, t1, t4, t6)
+    elif beside(ring, t5, way) != t6:
+        flip(ring, t1, t2, t6)
+        flip(ring, t2, t5, t3)
+    elif way == 1:
+        swap_stretches(ring, t2, t6, t4)
+    else:
+        swap_stretches(ring, t1, t3, t5)

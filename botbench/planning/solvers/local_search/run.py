@@ -1,0 +1,47 @@
+"""The order of work in a local search."""
+
+from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.local_search.ascent import Ascent
+from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.tours.costs import Costs
+from botbench.planning.solvers.tours.frame import Found, Offer
+
+_ROUNDS = 3
+_STEPS_PER_ROUND = 100
+_DESCENT_WORK_PER_CITY = 8
+_PATIENCE_PER_CITY = 5_000
+"""The search ends after this much work without a better tour."""
+_WORK_BETWEEN_OFFERS = 50_000
+
+
+def search(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Found:
+    ascent, improver = prepare(costs, offer, deadline, seed)
+    return polish(improver, ascent.bound, offer, deadline)
+
+
+def prepare(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> tuple[Ascent, Improver]:
+    """Raise the bound and shorten the tour in turns, since each helps the other."""
+    size = len(costs.matrix)
+    ascent = Ascent(costs, deadline)
+    improver = Improver(costs, ascent.graph(), seed)
+    for rounds_done in range(_ROUNDS + 1):
+        if rounds_done:
+            ascent.climb(improver.tour, min(_STEPS_PER_ROUND, 10 + size // 3))
+            improver.graph = ascent.graph()
+            improver.restart(improver.tour)
+        improver.run(size * _DESCENT_WORK_PER_CITY, deadline, ascent.bound)
+        offer(Found(improver.tour, ascent.bound))
+        if ascent.bound >= costs.proof(improver.length):
+            break
+    return ascent, improver
+
+
+def polish(improver: Improver, bound: int, offer: Offer, deadline: Deadline) -> Found:
+    patience, idle = len(improver.tour) * _PATIENCE_PER_CITY, 0
+    portion = min(patience, _WORK_BETWEEN_OFFERS)
+    while idle < patience and not deadline.expired():
+        before = improver.length
+        improver.run(portion, deadline, bound)
+        idle = 0 if improver.length < before else idle + portion
+        offer(Found(improver.tour, bound))
+    return Found(improver.tour, bound, {"kicks": improver.kicks})
