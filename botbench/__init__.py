@@ -29,6 +29,7 @@ _HOMES = {
     "serve": "ut2004.server",
     "connect": "ut2004.client",
     "observe": "ut2004.observer",
+    "Progress": "experiments.progress",
     "compare": "experiments.compare",
     "run": "experiments.run",
     "tournament": "experiments.tournament",

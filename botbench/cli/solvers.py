@@ -2,10 +2,11 @@
 
 import typer
 
-from botbench.cli import options
+from botbench.cli import options, solvers_check
 from botbench.cli.output import print_json, print_table
 
 command = typer.Typer()
+command.command("check")(solvers_check.command)
 
 
 @command.callback(invoke_without_command=True)

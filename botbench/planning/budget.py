@@ -72,14 +72,17 @@ class SolverWorker:
         budget: float = THINKING_SECONDS,
         seed: int = 0,
         work: float = math.inf,
+        deadline: float | None = None,
     ) -> Result:
+        """`deadline` is the time that the solver is told it has; by default, nearly the budget."""
         if budget != math.inf or work == math.inf:
             check_budget(budget)
+        if deadline is None:
+            deadline = budget - min(_HAND_OVER_SECONDS, budget / 5)
         try:
             self._get_ready(problem.kind)
             self._worker.clear_output()
-            hand_over = min(_HAND_OVER_SECONDS, budget / 5)
-            result = self._timed_run(problem, budget, budget - hand_over, work, seed)
+            result = self._timed_run(problem, budget, deadline, work, seed)
         except _Fault as fault:
             result = Result(status=fault.status, message=fault.message)
         except KeyboardInterrupt:
