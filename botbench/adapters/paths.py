@@ -40,7 +40,7 @@ class Paths:
         return distance_matrix(graph, nodes)
 
     def path(self, source: int, target: int, limit: float = np.inf) -> list[int] | None:
-        """The nodes of a shortest path, with both ends. A known `limit` on its length saves time."""
+        """The nodes of a shortest path, with both ends. A `limit` on its length saves time."""
         distances, previous = dijkstra(
             self._graph, indices=source, return_predecessors=True, limit=limit
         )

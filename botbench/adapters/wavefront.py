@@ -1,9 +1,9 @@
 """Distances between thousands of nav points.
 
-The search spreads from its source in waves. Each wave expands the queued nodes within one typical
-edge of the nearest, and a node whose distance improves is queued again, so the result is exact
-for any costs. Nav edges are mostly of one length, which makes this a breadth-first search in all
-but name, with no heap to pay for.
+The search spreads from its source in waves. Each wave expands the queued nodes up to two typical
+edges beyond the nearest of the wave before, and keeps the rest for later. A node whose distance
+improves is queued again, so the result is exact for any costs. Nav edges are mostly of one length,
+which makes this a breadth-first search in all but name, with no heap to pay for.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ def distance_matrix(graph: csr_array, nodes: NDArray[np.int64]) -> Floats:
     matrix = np.empty((len(nodes), len(nodes)))
     distances = np.empty(graph.shape[0])
     queued = np.zeros(len(distances), np.bool_)
-    queues = np.empty((2, len(distances)), np.uint32)
+    queues = np.empty((2, len(distances) + 1), np.uint32)
     for row, source in enumerate(nodes.tolist()):
         distances.fill(np.inf)
         _spread(source, firsts, heads, graph.data, typical, distances, queued, *queues)
@@ -43,21 +43,21 @@ def _spread(
 ) -> None:
     distances[source], wave[0], size, nearest = 0.0, source, 1, 0.0
     while size:
-        horizon, nearest, next_size = nearest + typical, np.inf, 0
+        horizon, nearest, next_size = nearest + 2 * typical, np.inf, 0
         for node in wave[:size]:
             here = distances[node]
+            nearest = min(nearest, here)
             if here > horizon:
                 next_wave[next_size] = node
                 next_size += 1
-                nearest = min(nearest, here)
                 continue
             queued[node] = False
             for edge in range(firsts[node], firsts[node + 1]):
                 head, there = heads[edge], here + costs[edge]
-                if there < distances[head]:
-                    distances[head] = there
-                    nearest = min(nearest, there)
-                    if not queued[head]:
-                        queued[head], next_wave[next_size] = True, head
-                        next_size += 1
+                # Arithmetic instead of an `if`, which the processor could not predict.
+                joins = (there < distances[head]) & ~queued[head]
+                distances[head] = min(there, distances[head])
+                next_wave[next_size] = head
+                next_size += joins
+                queued[head] |= joins
         wave, next_wave, size = next_wave, wave, next_size

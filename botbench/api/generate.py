@@ -1,7 +1,7 @@
 """Generate levels, and save them as JSON, as T3D or as pictures."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.level_file import save_level
 from botbench.generators.catalog import make_level
+from botbench.generators.settings import Configs
 from botbench.planning.registry import resolve
 
 FORMATS = ("json", "t3d", "png")
@@ -21,7 +22,7 @@ def generate(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     *,
-    configs: Iterable[AnyPath] = (),
+    configs: Configs = (),
     out: AnyPath | None = None,
     file_format: str | None = None,
     solver: Any = "auto",
@@ -53,7 +54,7 @@ def generate_batch(
     file_format: str | None = None,
     **options: Any,
 ) -> Iterator[tuple[Path, Level]]:
-    """Save levels of consecutive seeds, one for each step. Of several, each is named by its seed."""
+    """Save and yield levels of consecutive seeds. If there are several, names end in the seed."""
     if not 1 <= count <= MAX_BATCH:
         raise InputError(f"the number of levels must be from 1 to {MAX_BATCH:,}, not {count}")
     named = _path_for(kind, out, file_format)
@@ -66,7 +67,9 @@ def _path_for(kind: str, out: AnyPath, file_format: str | None) -> Path:
     path, wanted = Path(out), (file_format or "").lower().lstrip(".")
     if wanted and wanted not in FORMATS:
         raise InputError(f"unknown format {file_format!r}; {did_you_mean(wanted, FORMATS)}")
-    if not path.suffix or os.fspath(out).endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112
+    # Unlike Path.is_dir, this does not raise for a name that is too long.
+    exists_as_folder = os.path.isdir(path)  # noqa: PTH112
+    if exists_as_folder or not path.suffix or os.fspath(out).endswith(("/", os.sep)):
         game = "CTF" if kind in ("water", "flood") else "DM"
         return path / f"{game}-{kind.capitalize()}Map.{wanted or 't3d'}"
     suffix = path.suffix.lower()[1:]

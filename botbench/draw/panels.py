@@ -11,9 +11,13 @@ from botbench.core.level import Box
 PAGE_ASPECT = 1.5
 LONGEST_UNCUT = 8
 """A floor that is more times as long as it is wide is cut into strips."""
+MAX_STRIPS = 64
 PAGE_PIXELS = (1000, 2600)
 """The longer side, for small levels and for huge ones."""
-UNITS_PER_PIXEL = 24
+UNITS_PER_PIXEL = 32
+UNITS_PER_STRIP_PIXEL = 16
+MARKER_UNITS = 150
+MARKER_PIXELS = (8, 20)
 LABEL_PIXELS = 26
 
 
@@ -35,18 +39,23 @@ class Page:
     scale: float
     """Pixels to the unit."""
 
+    @property
+    def marker_pixels(self) -> float:
+        return float(np.clip(MARKER_UNITS * self.scale, *MARKER_PIXELS))
+
 
 def lay_out(room: Box, floor_count: int) -> Page:
     low, high = np.array(room[:2]), np.array(room[3:5])
     extent = high - low
     aspect, axis = extent.max() / extent.min(), int(extent.argmax())
-    strips = 1 if aspect <= LONGEST_UNCUT else math.ceil(math.sqrt(aspect / floor_count / 2))
-    strips = min(strips, 64)
+    wanted = min(math.ceil(math.sqrt(aspect / floor_count / 2)), MAX_STRIPS)
+    strips = wanted if aspect > LONGEST_UNCUT else 1
     stride = np.eye(2)[axis] * extent / strips
     window = extent - stride * (strips - 1)
     shape = _grid_shape(floor_count * strips, window)
     longest = (shape * window).max()
-    scale = float(np.clip(longest / UNITS_PER_PIXEL, *PAGE_PIXELS) / longest)
+    detail = UNITS_PER_STRIP_PIXEL if strips > 1 else UNITS_PER_PIXEL
+    scale = float(np.clip(longest / detail, *PAGE_PIXELS) / longest)
     slot = window * scale + LABEL_PIXELS
     panels = []
     for index in range(floor_count * strips):

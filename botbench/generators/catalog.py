@@ -1,15 +1,14 @@
 """Every kind of level by name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from numbers import Integral
 from typing import Any, get_args
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import AnyPath
 from botbench.core.level import Level, LevelKind
 from botbench.generators.parameters import CommonParameters, parse_parameters
-from botbench.generators.settings import read_settings
+from botbench.generators.settings import Configs, read_settings
 
 __all__ = ["KINDS", "build_level", "level_parameters", "make_level", "read_settings"]
 
@@ -21,7 +20,7 @@ def make_level(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     *,
-    configs: Iterable[AnyPath] = (),
+    configs: Configs = (),
     solver: str | None = "auto",
 ) -> Level:
     """`settings` override the files. `solver` certifies a level with flags, unless it is None."""
@@ -34,7 +33,7 @@ def make_level(
 
 
 def level_parameters(
-    kind: str, settings: Mapping[str, Any] | None = None, configs: Iterable[AnyPath] = ()
+    kind: str, settings: Mapping[str, Any] | None = None, configs: Configs = ()
 ) -> CommonParameters:
     """Check the settings without building anything."""
     model = _part(kind, f"{kind.capitalize()}Parameters")

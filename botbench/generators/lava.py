@@ -32,7 +32,7 @@ Length = Annotated[int, Field(ge=1, le=500_000)]
 
 
 class LavaParameters(ItemParameters):
-    gravity_z: float = Field(-5000, ge=-50_000, lt=0)
+    gravity_z: float = Field(-5000, ge=-50_000, le=-1)
     block_breadth: Length = 150
     block_width: Length = 150
     block_height: Length = 128

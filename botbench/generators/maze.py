@@ -1,4 +1,4 @@
-"""The maze level (thesis 4.5.1): floors of Kruskal mazes, joined by lifts, with items to collect."""
+"""The maze level (thesis 4.5.1): floors of Kruskal mazes, joined by lifts, and items."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -46,8 +46,8 @@ class CommonParameters(BaseModel):
 
     gravity_x: Gravity = 0
     gravity_y: Gravity = 0
-    gravity_z: float = Field(-950, ge=-50_000, lt=0)
-    terminal_velocity: float = Field(2500, gt=0, le=100_000)
+    gravity_z: float = Field(-950, ge=-50_000, le=-1)
+    terminal_velocity: float = Field(2500, ge=1, le=100_000)
     ground_friction: float = Field(8, ge=0, le=500)
     light_hue: int = Field(0, ge=0, le=255)
     light_saturation: int = Field(255, ge=0, le=255)

@@ -1,13 +1,16 @@
 """Settings as people type them: `Key = Value` files, and `--set KEY=VALUE`."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from botbench.core.errors import InputError
 from botbench.core.files import AnyPath, read_text
 
 MAX_INI_BYTES = 2**20
+
+Configs = AnyPath | Sequence[AnyPath]
 
 _SECTION = re.compile(r"\[[^\]]*\]\s*([#;].*)?")
 _QUOTED = re.compile(r"""(["'])(.*?)\1\s*([#;].*)?""")
@@ -27,10 +30,11 @@ def fold(key: str) -> str:
 
 
 def read_settings(
-    configs: Iterable[AnyPath] | None = None, assignments: Iterable[str] | None = None
+    configs: Configs | None = None, assignments: Iterable[str] | None = None
 ) -> dict[str, str]:
     """Later files override earlier ones, and assignments override the files."""
-    pairs = [pair for config in configs or () for pair in _read_ini(config)]
+    files = [configs] if isinstance(configs, str | os.PathLike) else configs or ()
+    pairs = [pair for file in files for pair in _read_ini(file)]
     pairs += [_read_assignment(assignment) for assignment in assignments or ()]
     return dict({fold(key): (key, value) for key, value in pairs}.values())
 
