@@ -84,3 +84,29 @@ def tempting_problem(seed):
         edges=edges,
         medkits=medkits,
     )
+
+
+def gated_problem(seed):
+    """A weak bot must gather health in a small town before each crossing of a hard gate."""
+    rng = random.Random(seed)
+    size = rng.randint(4, 7)
+    links = [(rng.randrange(node), node) for node in range(1, size)]
+    links += [rng.sample(range(size), 2) for _ in range(rng.randint(0, 4))]
+    edges = []
+    for first, second in links:
+        edges.append([first, second, rng.randint(0, 9), rng.randint(0, 2)])
+        edges.append([second, first, rng.randint(0, 9), rng.randint(0, 2)])
+    edges.append([rng.randrange(size), size, 1, rng.randint(5, 16)])
+    edges.append([size, rng.randrange(size), 1, rng.randint(0, 3)])
+    edges.append([rng.randrange(size), size + 1, 1, rng.randint(5, 16)])
+    heals = rng.choice([[4], [3, 6], [2, 3, 5, 8]])
+    medkits = [[rng.randrange(size), rng.choice(heals)] for _ in range(rng.randint(4, 7))]
+    return DetourProblem(
+        health=rng.randint(3, 8),
+        max_health=rng.randint(16, 20),
+        start=0,
+        flag=size,
+        home=size + 1,
+        edges=edges,
+        medkits=medkits,
+    )

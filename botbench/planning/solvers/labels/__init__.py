@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 from botbench.core.detour import DetourProblem
 from botbench.planning.protocol import Answer, Deadline
 
@@ -15,13 +17,13 @@ class Labels:
 
     def warm_up(self, kind: str) -> None:
         """Solve a problem that needs every kernel: node 1 is one to contract."""
-        edges = [[0, 1, 1, 1], [1, 2, 1, 1]]
+        edges, medkits = np.array([[0, 1, 1, 1], [1, 2, 1, 1]]), np.array([[0, 1]])
         problem = DetourProblem(
-            health=2, max_health=3, start=0, flag=2, home=2, edges=edges, medkits=[[0, 1]]
+            health=2, max_health=3, start=0, flag=2, home=2, edges=edges, medkits=medkits
         )
         self.solve(problem, Deadline(), 0)
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
-        from botbench.planning.solvers.labels.rounds import solve
+        from botbench.planning.solvers.labels.race import solve
 
         return solve(problem, deadline)

@@ -11,44 +11,45 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botbench.core.detour import DetourProblem
+from botbench.core.ranges import Ints
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels.heap import Heap, heap_size, new_heap, pop, push
 from botbench.planning.solvers.labels.kernel import kernel, step
 
-Table = NDArray[np.int64]
 PATH = np.dtype(
     [("cost", "i8"), *((name, "i4") for name in ("damage", "source", "node", "edge", "parent")),
      ("is_shortcut", "?")],
     align=True,
 )  # fmt: skip
-MOST_PATHS = 2_000_000
-"""Past this many, shortcuts would be more of a burden than the nodes that they replace."""
+SPARE_PATHS = 2_000_000
+"""With this many more paths than edges, shortcuts are a greater burden than the nodes were."""
 PATHS_PER_SLICE = 50_000
-PATHS_PER_WORK = 8
+PATHS_PER_WORK, EDGES_PER_WORK = 8, 5
 
 
 @dataclass(frozen=True)
 class Shortcuts:
-    nodes: Table
+    nodes: Ints
     """The problem's numbers for the nodes that are left, in order."""
-    edges: Table
+    edges: Ints
     """Rows of from and to, as places in `nodes`, cost and damage."""
-    last_path: Table
+    last_path: Ints
     """For each of `edges`, where its path ends in the tree below."""
     path_edge: NDArray[np.integer]
     path_parent: NDArray[np.integer]
 
     def path(self, shortcut: int) -> list[int]:
         """The problem's edges that a shortcut stands for."""
-        edges, path = [], self.last_path[shortcut]
-        while path >= 0 and self.path_edge[path] >= 0:
-            edges.append(int(self.path_edge[path]))
-            path = self.path_parent[path]
+        edges, path = [], self.last_path.item(shortcut)
+        while path >= 0 and (edge := self.path_edge.item(path)) >= 0:
+            edges.append(edge)
+            path = self.path_parent.item(path)
         return edges[::-1]
 
 
-def contract(problem: DetourProblem, key_nodes: Table, deadline: Deadline) -> Shortcuts:
+def contract(problem: DetourProblem, key_nodes: Ints, deadline: Deadline) -> Shortcuts:
     whole = _usable_graph(problem, key_nodes)
+    deadline.spend(len(problem.edges) / EDGES_PER_WORK)
     keys = np.searchsorted(whole.nodes, np.unique(key_nodes))
     paths = (
         _paths(whole, keys, problem.max_health, deadline) if len(keys) < len(whole.nodes) else None
@@ -63,7 +64,7 @@ def contract(problem: DetourProblem, key_nodes: Table, deadline: Deadline) -> Sh
     return Shortcuts(whole.nodes[keys], edges, last_path, path_edge, paths["parent"].copy())
 
 
-def _usable_graph(problem: DetourProblem, key_nodes: Table) -> Shortcuts:
+def _usable_graph(problem: DetourProblem, key_nodes: Ints) -> Shortcuts:
     """The graph without loops, deadly edges and unused node numbers, with its edges by origin."""
     origin, target, _, damage = problem.edges.T
     usable = np.flatnonzero((origin != target) & (damage < problem.max_health))
@@ -77,13 +78,13 @@ def _usable_graph(problem: DetourProblem, key_nodes: Table) -> Shortcuts:
 
 
 def _paths(
-    graph: Shortcuts, keys: Table, max_health: int, deadline: Deadline
+    graph: Shortcuts, keys: Ints, max_health: int, deadline: Deadline
 ) -> NDArray[np.void] | None:
     """The trees of paths from all key nodes, or None if they take too much room or time."""
     first_edge = np.searchsorted(graph.edges[:, 0], np.arange(len(graph.nodes) + 1))
     is_key = np.zeros(len(graph.nodes), bool)
     is_key[keys] = True
-    capacity = min(MOST_PATHS, 1000 + 200 * len(graph.edges))
+    capacity = min(SPARE_PATHS + len(graph.edges), 1000 + 200 * len(graph.edges))
     paths, heap = np.empty(capacity, PATH), new_heap(capacity)
     least_damage = np.full(len(graph.nodes), max_health, np.int64)
     done = count = 0
@@ -101,11 +102,11 @@ def _paths(
 
 @kernel
 def _grow_trees(
-    first_edge: Table,
-    edges: Table,
+    first_edge: Ints,
+    edges: Ints,
     is_key: NDArray[np.bool_],
-    sources: Table,
-    least_damage: Table,
+    sources: Ints,
+    least_damage: Ints,
     paths: NDArray[np.void],
     count: int,
     heap: Heap,
@@ -138,9 +139,9 @@ def _grow_trees(
 
 @step
 def _branch(
-    first_edge: Table,
-    edges: Table,
-    least_damage: Table,
+    first_edge: Ints,
+    edges: Ints,
+    least_damage: Ints,
     paths: NDArray[np.void],
     index: int,
     count: int,

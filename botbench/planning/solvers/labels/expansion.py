@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.ranges import Ints
 from botbench.planning.solvers.labels import kit_sets
 from botbench.planning.solvers.labels.fronts import (
     Fronts,
@@ -21,9 +22,9 @@ from botbench.planning.solvers.labels.fronts import (
 from botbench.planning.solvers.labels.heap import Heap, heap_size, pop, push
 from botbench.planning.solvers.labels.kernel import kernel, step
 from botbench.planning.solvers.labels.memory import Memory, remembers
-from botbench.planning.solvers.labels.network import Graph, Table
+from botbench.planning.solvers.labels.network import Graph
 
-MOST_COST = 2**61
+MOST_COST = 4 * 10**18
 """Keeps a cost, a shortcut and an estimate together within 64 bits."""
 NONE = -1
 PAUSED, FOUND, EXHAUSTED, FULL = range(4)
@@ -93,7 +94,7 @@ def _take_one(graph: Graph, memory: Memory, guide: Fronts, tree: Tree, index: in
     first, last = graph.first_kit[node], graph.first_kit[node + 1] - 1
     tried = 0
     for offset in range(last + 1 - first):
-        kit = first + offset if graph.kit_order > 0 else last - offset
+        kit = first + offset if graph.direction > 0 else last - offset
         heal = graph.kits[kit, 1]
         tree.state[0]["ticks"] += 1 + len(used)
         if heal == tried or kit_sets.contains(used, kit) or _is_spent(tree, index, node, kit):
@@ -123,7 +124,9 @@ def _carry(graph: Graph, memory: Memory, tree: Tree, node: int, parent: int, kit
     used = kit_sets.draft(pool)
     if parent != NONE:
         for earlier in kit_sets.members(pool, tree.labels[parent]["used"]):
-            tree.state[0]["ticks"] += 8
+            tree.state[0]["ticks"] += (
+                8 + (memory.first_site[node + 1] - memory.first_site[node]) // 2
+            )
             if remembers(memory, node, graph.kits[earlier, 0]):
                 kit_sets.include(pool, used, earlier)
     if kit != NONE:
@@ -152,20 +155,18 @@ def _try(
     used = kit_sets.members(fronts.pool, entry["used"])
     entry["signature"] = kit_sets.signature(used)
     entry["health"] = min(health + memory.free_heal[node], graph.max_health)
-    beaten, looks = is_beaten(fronts, node, entry)
-    state["ticks"] += TRIAL_TICKS + looks
-    if beaten:
+    state["ticks"] += TRIAL_TICKS
+    if is_beaten(fronts, node, entry, state):
         return
     estimate = 0
     if state["guided"]:  # its labels have taken this node's free heal, so ours must not count
         wanted = graph.max_health + 1 - health
-        estimate, looks = cheapest_match(guide, node, wanted, used, entry["signature"])
-        state["ticks"] += looks
-    if cost + estimate >= state["limit"]:
+        estimate = cheapest_match(guide, node, wanted, used, entry["signature"], state)
+    if estimate >= state["limit"] - cost:
         return
     if entry["health"] > health and _is_spent(tree, parent, node, NONE):
         entry["health"] = health
-        if is_beaten(fronts, node, entry)[0]:
+        if is_beaten(fronts, node, entry, state):
             return
     _add(graph, tree, node, estimate, parent, arc, kit)
 
@@ -189,13 +190,13 @@ def _add(
     label["dropped"] = False
     if fronts.blocks[node]["size"] == 0:
         fronts.blocks[node]["oldest"] = index
-    insert(fronts, node, entry, tree.labels)
+    insert(fronts, node, entry, tree.labels, state)
     key = estimate if state["greedy"] else cost + estimate
     push(tree.heap, key, estimate - health / (graph.max_health + 1), index)
 
 
 @kernel
-def ancestry(labels: NDArray[np.void], index: int, line: Table) -> int:
+def ancestry(labels: NDArray[np.void], index: int, line: Ints) -> int:
     """Fill `line` with the label and its ancestors, and count them."""
     count = 0
     while index != NONE:

@@ -1,6 +1,7 @@
 """Each node's Pareto front: the labels that no other beats on cost, health and medkits left.
 
 A front is a block of entries in order of cost. It moves to a block twice the size when full.
+Functions that are given a `meter` add their effort to its ticks, one for each entry or medkit read.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from botbench.planning.solvers.labels.kernel import step, view
 from botbench.planning.solvers.labels.kit_sets import Pool, members, shared
 
-UNREACHABLE = 2**62
+UNREACHABLE = 2**63 - 1
 BLOCK = np.dtype([("start", "i4"), ("size", "i4"), ("room", "i4"), ("oldest", "i4")], align=True)
 ENTRY = np.dtype(
     [("cost", "i8"), ("signature", "i8"), ("health", "i4"), ("used", "i4"), ("label", "i4")],
@@ -45,23 +46,24 @@ def _count_up_to(front: NDArray[np.void], cost: int) -> int:
 
 
 @step
-def _is_as_fit(pool: Pool, first: np.void, second: np.void) -> bool:
+def _is_as_fit(pool: Pool, first: np.void, second: np.void, meter: np.void) -> bool:
     """Whether `first` has the health of `second`, and every medkit that it has left."""
     if (first["health"] < second["health"]) | (first["signature"] & ~second["signature"] != 0):
         return False
     used = members(pool, first["used"])
-    return shared(used, members(pool, second["used"])) == len(used)
+    return shared(used, members(pool, second["used"]), meter) == len(used)
 
 
 @step
-def is_beaten(fronts: Fronts, node: int, entry: np.void) -> tuple[bool, int]:
-    """Also says how many entries it looked at."""
+def is_beaten(fronts: Fronts, node: int, entry: np.void, meter: np.void) -> bool:
     front = front_of(fronts, node)
     cheaper = _count_up_to(front, entry["cost"])
     for place in range(cheaper - 1, -1, -1):
-        if _is_as_fit(fronts.pool, front[place], entry):
-            return True, cheaper - place
-    return False, len(front)
+        if _is_as_fit(fronts.pool, front[place], entry, meter):
+            meter["ticks"] += cheaper - place
+            return True
+    meter["ticks"] += cheaper
+    return False
 
 
 @step
@@ -81,12 +83,15 @@ def make_room(fronts: Fronts, node: int) -> bool:
 
 
 @step
-def insert(fronts: Fronts, node: int, entry: np.void, labels: NDArray[np.void]) -> None:
+def insert(
+    fronts: Fronts, node: int, entry: np.void, labels: NDArray[np.void], meter: np.void
+) -> None:
     """Put the entry in its place, and drop the labels that it beats."""
     block, entries = fronts.blocks[node], fronts.entries
     first = end = block["start"] + _count_up_to(front_of(fronts, node), entry["cost"] - 1)
+    meter["ticks"] += 3 * (block["start"] + block["size"] - first)
     for place in range(first, block["start"] + block["size"]):
-        if _is_as_fit(fronts.pool, entry, entries[place]):
+        if _is_as_fit(fronts.pool, entry, entries[place], meter):
             labels[entries[place]["label"]]["dropped"] = True
         else:
             entries[end] = entries[place]
@@ -99,18 +104,17 @@ def insert(fronts: Fronts, node: int, entry: np.void, labels: NDArray[np.void]) 
 
 @step
 def cheapest_match(
-    fronts: Fronts, node: int, health: int, used: Pool, signature: int
-) -> tuple[int, int]:
-    """The least cost of an entry with this much health and none of these medkits used.
-
-    Also says how many entries it looked at.
-    """
+    fronts: Fronts, node: int, health: int, used: Pool, signature: int, meter: np.void
+) -> int:
+    """The least cost of an entry with this much health and none of these medkits used."""
     front = front_of(fronts, node)
     for place in range(len(front)):
         entry = front[place]
         if entry["health"] >= health and (
             entry["signature"] & signature == 0
-            or shared(used, members(fronts.pool, entry["used"])) == 0
+            or shared(used, members(fronts.pool, entry["used"]), meter) == 0
         ):
-            return entry["cost"], place
-    return UNREACHABLE, len(front)
+            meter["ticks"] += place
+            return entry["cost"]
+    meter["ticks"] += len(front)
+    return UNREACHABLE

@@ -1,12 +1,17 @@
 """How this folder's hot loops are compiled."""
 
+from typing import Any
+
 from numba import njit
 
-# The kernels allocate nothing, and counting references to their many arrays would cost more
-# than the search itself.
-kernel = njit(cache=True, _nrt=False)
+# The kernels allocate nothing, so they need not pay for counting references to their many arrays.
+_UNCOUNTED: dict[str, Any] = {"_nrt": False}
+# Leaving out the entry points for Python and C shortens the first run's compilation.
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+kernel = njit(cache=True, **_UNCOUNTED)
 """For a function that Python calls."""
-step = njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+step = njit(forceinline=True, **_UNCOUNTED, **_INNER)
 """For a function that only kernels call."""
 view = njit(inline="always")
 """For a step that returns a slice, which needs a counted reference unless it is inlined."""

@@ -66,7 +66,7 @@ def contains(values: Pool, wanted: int) -> bool:
 
 
 @step
-def shared(first: Pool, second: Pool) -> int:
+def shared(first: Pool, second: Pool, meter: np.void) -> int:
     """How many medkits are in both."""
     count = i = j = 0
     while i < len(first) and j < len(second):
@@ -74,4 +74,5 @@ def shared(first: Pool, second: Pool) -> int:
         count += left == right
         i += left <= right
         j += left >= right
+    meter["ticks"] += 2 * max(i, j)
     return count

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.ranges import Ints, spread
 from botbench.planning.solvers.labels.kernel import step
 from botbench.planning.solvers.labels.kit_sets import contains
-from botbench.planning.solvers.labels.network import Network, Table
+from botbench.planning.solvers.labels.network import Network
 from botbench.planning.solvers.labels.walk import Walk
 
 MOST_LESSONS = 100_000
@@ -19,10 +20,10 @@ MOST_LESSONS = 100_000
 
 
 class Memory(NamedTuple):
-    first_site: Table
+    first_site: Ints
     sites: NDArray[np.int32]
     """The nodes whose medkits each node remembers, node by node."""
-    free_heal: Table
+    free_heal: Ints
     """The heal of each node that nobody remembers. Nothing is lost by taking it on every visit."""
     is_tracked: NDArray[np.bool_]
     """Whether anybody remembers the node. If so, its medkits are taken one by one, or left."""
@@ -39,15 +40,13 @@ def remembers(memory: Memory, node: int, site: int) -> bool:
     return contains(memory.sites[memory.first_site[node] : memory.first_site[node + 1]], site)
 
 
-def learn(memory: Memory, walk: Walk, loops: Table) -> Memory:
+def learn(memory: Memory, walk: Walk) -> Memory:
     """Make the nodes on each loop, shortest first, remember the node where it starts and ends."""
-    loops = loops[np.argsort(loops[:, 1] - loops[:, 0], kind="stable")]
-    lengths = loops[:, 1] - loops[:, 0]
-    offsets = np.cumsum(lengths) - lengths
-    count = np.searchsorted(offsets, MOST_LESSONS)
-    starts, lengths, offsets = loops[:count, 0], lengths[:count], offsets[:count]
-    learners = walk.nodes[np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())]
-    sites = np.repeat(walk.nodes[starts], lengths)
+    starts, lengths = walk.loops[:, 0], walk.loops[:, 1] - walk.loops[:, 0]
+    chosen = np.argsort(lengths, kind="stable")
+    chosen = chosen[: 1 + np.searchsorted(np.cumsum(lengths[chosen]), MOST_LESSONS)]
+    loops, places = spread(starts[chosen], lengths[chosen])
+    learners, sites = walk.nodes[places], walk.nodes[starts[chosen]][loops]
 
     size = len(memory.is_tracked)
     known = np.repeat(np.arange(size), np.diff(memory.first_site)) * size + memory.sites

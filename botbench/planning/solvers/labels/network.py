@@ -4,16 +4,15 @@ Each layer has its own copy of the medkits and one arc, the grab, joins them, so
 to know nothing about flags.
 """
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from botbench.core.detour import DetourProblem
+from botbench.core.detour import DetourProblem, Step
+from botbench.core.ranges import Ints
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels.contraction import contract
-
-Table = NDArray[np.int64]
 
 
 class Graph(NamedTuple):
@@ -23,14 +22,14 @@ class Graph(NamedTuple):
     and medkits raise it up to `max_health`, just as they do health, so one search serves both ways.
     """
 
-    first_arc: Table
-    arcs: Table
+    first_arc: Ints
+    arcs: Ints
     """Rows of target, cost, damage and the arc's number in the network, by origin."""
-    first_kit: Table
-    kits: Table
+    first_kit: Ints
+    kits: Ints
     """Rows of node and heal, in order."""
-    kit_order: int
-    """Equal medkits go first to last (1) or last to first (-1), so two half walks can share them."""
+    direction: int
+    """1 or -1. Also the order of taking equal medkits, so that two half walks can share them."""
     max_health: int
     origin: int
     health: int
@@ -54,6 +53,7 @@ class Network:
             [layer, layer + np.array([size, size, 0, 0]), [flag, flag + size, 0, 0]]
         )
         """Rows of from, to, cost and damage. The last is the grab."""
+        self.grab = len(self.arcs) - 1
 
         left = np.setdiff1d(healing, problem.taken)
         outward, homeward = (left[:0], left) if problem.has_flag else (left, healing)
@@ -80,8 +80,18 @@ class Network:
             ends = (self.goal, most, self.origin, most + 1 - health)
         return Graph(first_arc, arcs, self.first_kit, self.kits, 1 if forward else -1, most, *ends)
 
-    def steps(self, arc: int) -> list[list[str | int]]:
-        """What the arc stands for in a plan."""
-        if arc == len(self.arcs) - 1:
-            return [["grab"]]
-        return [["move", edge] for edge in self.shortcuts.path(arc % len(self.shortcuts.edges))]
+    def without_costs(self) -> Self:
+        network = copy(self)
+        network.arcs = self.arcs * np.array([1, 1, 0, 1])
+        return network
+
+    def steps(self, arcs: list[int]) -> list[Step]:
+        """What the arcs stand for in a plan."""
+        steps: list[Step] = []
+        for arc in arcs:
+            if arc == self.grab:
+                steps.append(["grab"])
+            else:
+                path = self.shortcuts.path(arc % len(self.shortcuts.edges))
+                steps += (["move", edge] for edge in path)
+        return steps

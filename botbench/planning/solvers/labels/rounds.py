@@ -1,128 +1,124 @@
 """Solve ever tighter relaxations until the cheapest walk uses no medkit twice."""
 
-import math
-import time
+from collections.abc import Iterator
 
 import numpy as np
 
-from botbench.core.detour import DetourProblem, Step
-from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.labels.expansion import EXHAUSTED, FOUND, FULL
+from botbench.planning.solvers.labels.expansion import EXHAUSTED, FOUND, FULL, NONE
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
 from botbench.planning.solvers.labels.memory import blank_memory, learn
 from botbench.planning.solvers.labels.network import Network
-from botbench.planning.solvers.labels.search import OutOfTime, Search
+from botbench.planning.solvers.labels.search import Search
+from botbench.planning.solvers.labels.thrift import trimmed
 from botbench.planning.solvers.labels.walk import Walk
 
-LOG = False
+Work = Iterator[float]
+"""A job that pauses now and then to say how much work it has done since the last pause."""
 
-
-class OutOfRoom(Exception):
-    pass
-
-
-def solve(problem: DetourProblem, deadline: Deadline) -> Answer:
-    began = time.perf_counter()
-    rounds = Rounds(Network(problem, deadline), deadline)
-    encoded = time.perf_counter()
-    message = ""
-    try:
-        rounds.settle()
-        status = "unsolvable" if rounds.plan is None else "optimal"
-    except OutOfTime:
-        status = "timeout" if rounds.plan is None else "feasible"
-    except OutOfRoom:
-        status = "gave_up" if rounds.plan is None else "feasible"
-        message = "the search outgrew the room set aside for it"
-    stats = {
-        "encode_seconds": encoded - began,
-        "search_seconds": time.perf_counter() - encoded,
-        "expansions": rounds.expansions,
-        "rounds": rounds.count,
-    }
-    bound = None if status == "unsolvable" else rounds.bound
-    return Answer(status, rounds.plan, bound, message, stats)
+ROUND_WORK = 300
+"""What a round costs outside the kernels, on a small network."""
+ARC_WORK = 0.15
+GREEDY_WORK_PER_ARC = 0.3
 
 
 class Rounds:
-    def __init__(self, network: Network, deadline: Deadline) -> None:
-        self.network, self.deadline = network, deadline
-        self.ahead, self.behind = network.graph(forward=True), network.graph(forward=False)
-        self.search, self.guide = Search(self.ahead, deadline), Search(self.ahead, deadline)
-        self.memory = blank_memory(network)
-        self.plan: list[Step] | None = None
-        self.cost, self.bound, self.count = UNREACHABLE, 0, 0
+    """`walk` is the best legal walk so far, `cost` its cost, and no legal walk beats `bound`."""
+
+    def __init__(self, network: Network, most_labels: int) -> None:
+        self.network = network
+        self.walk: Walk | None = None
+        self.cost, self.bound = UNREACHABLE, 0
+        self.count, self.work = 0, 0.0
+        self.is_over = False
+        self._search, self._guide = Search(network, most_labels), Search(network, most_labels)
+        self._job = self._play()
+
+    @property
+    def is_settled(self) -> bool:
+        return self.bound >= self.cost
 
     @property
     def expansions(self) -> int:
-        return int(self.search.state["expansions"] + self.guide.state["expansions"])
+        return self._search.expansions + self._guide.expansions
 
-    def settle(self) -> None:
-        self._measure_distances()
-        self._look_for_plan(5 * len(self.network.arcs), greedy=True)
-        stale, allowance, total = 0.0, 0.0, 0.0
-        while self.bound < self.cost:
-            self._tighten()
-            stale += self.search.work + 300
-            total += self.search.work + 300
-            if self.bound < self.cost and stale >= allowance:
-                if self._finish(self.search.work + 4 * total):
-                    self.search, self.guide = self.guide, self.search
-                    self.ahead, self.behind = self.behind, self.ahead
-                    stale, allowance = 0, self.guide.work
-                else:
-                    stale, allowance = 0, self.search.work
-                if LOG:
-                    print("  guide", allowance, self.guide.state["labels"])
-                self._look_for_plan(allowance)
+    def proceed(self) -> float:
+        """Do a little more, and say how much. It is over when settled or out of room."""
+        work = next(self._job, None)
+        self.is_over = work is None or self.is_settled
+        self.work += work or 0
+        return work or 0
 
-    def _measure_distances(self) -> None:
-        arcs = self.behind.arcs * np.array([1, 1, 0, 1])
-        self.guide.start(self.behind._replace(arcs=arcs, goal=-1), self.memory, None, UNREACHABLE)
-        if self.guide.run() == FULL:
-            raise OutOfRoom
+    def consider(self, walk: Walk) -> None:
+        """Keep a legal walk if it is the best so far."""
+        walk = trimmed(walk, self.network)
+        if walk.cost(self.network) < self.cost:
+            self.walk, self.cost = walk, walk.cost(self.network)
 
-    def _look_for_plan(self, most_work: float, greedy: bool = False) -> None:
-        fronts = self.guide.tree.fronts
-        self.search.start(self.ahead, self.memory, fronts, self.cost, strict=True, greedy=greedy)
-        if self.search.run(most_work) == FOUND:
-            self._adopt(self.search.walk())
-        if LOG:
-            print("  strict", self.search.work, self.cost)
-
-    def _tighten(self) -> None:
-        self.count += 1
-        self.search.start(self.ahead, self.memory, self.guide.tree.fronts, self.cost)
-        outcome = self.search.run()
-        if outcome == FULL or self.search.state["full"]:
-            raise OutOfRoom
-        if outcome == EXHAUSTED:
-            self.bound = self.cost
+    def _play(self) -> Work:
+        self._memory = blank_memory(self.network)
+        self._ahead, self._behind = self.network.graph(True), self.network.graph(False)
+        yield ROUND_WORK + ARC_WORK * len(self.network.arcs)
+        yield from self._measure_distances()
+        if self._guide.outcome == FULL:
             return
-        walk = self.search.walk()
-        self.bound = walk.cost
-        loops = walk.loops()
-        if LOG:
-            print(
-                self.count,
-                walk.cost,
-                len(loops),
-                int(self.search.work),
-                self.search.state["labels"],
-                len(self.memory.sites),
-                np.diff(self.memory.first_site).max(),
+        allowance = ROUND_WORK + GREEDY_WORK_PER_ARC * len(self.network.arcs)
+        yield from self._look_for_legal_walk(allowance, greedy=True)
+        next_guide_at = 0.0
+        while True:
+            yield from self._solve_relaxation()
+            if self._search.outcome == FULL:
+                return
+            # A fresh guide makes rounds cheap, so the two get about the same share of the work.
+            if self.work >= next_guide_at:
+                yield from self._renew_guide()
+                allowance = max(self._search.work, self._guide.work)
+                yield from self._look_for_legal_walk(allowance)
+                next_guide_at = self.work + allowance
+
+    def _measure_distances(self) -> Work:
+        """Make the first guide, which ignores damage."""
+        harmless = self._behind.arcs * np.array([1, 1, 0, 1])
+        graph = self._behind._replace(arcs=harmless, goal=NONE)
+        self._guide.start(graph, self._memory, None, UNREACHABLE)
+        yield from self._guide.run()
+        if self._guide.outcome == EXHAUSTED:
+            self.bound = self._guide.least_cost(self._ahead.origin)
+        yield 0
+
+    def _look_for_legal_walk(self, most_work: float, greedy: bool = False) -> Work:
+        search = self._search
+        search.start(self._ahead, self._memory, self._guide, self.cost, strict=True, greedy=greedy)
+        yield from search.run(most_work)
+        if search.outcome == FOUND:
+            walk = search.walk()
+            self.consider(walk)
+            yield ROUND_WORK + 2 * len(walk.nodes)
+
+    def _solve_relaxation(self) -> Work:
+        """Raise the bound, and either find the cheapest legal walk or learn from an illegal one."""
+        self.count += 1
+        search = self._search
+        search.start(self._ahead, self._memory, self._guide, self.cost)
+        for work in search.run():
+            self.bound = max(self.bound, search.bound())
+            yield work
+        if search.outcome == FOUND:
+            walk = search.walk()
+            if len(walk.loops):
+                self._memory = learn(self._memory, walk)
+            else:
+                self.consider(walk)
+            yield (
+                ROUND_WORK
+                + (self.network.size + len(self._memory.sites)) / 30
+                + len(walk.nodes) / 3
             )
-        if len(loops):
-            self.memory = learn(self.memory, walk, loops)
-        else:
-            self._adopt(walk)
 
-    def _finish(self, most_work: float) -> bool:
-        while (outcome := self.search.run(most_work)) == FOUND:
-            pass
-        return outcome == EXHAUSTED
-
-    def _adopt(self, walk: Walk) -> None:
-        self.plan, self.cost = walk.plan(self.network), walk.cost
-        if self.bound < self.cost:
-            self.deadline.offer(self.plan, self.bound)
+    def _renew_guide(self) -> Work:
+        """Run the last search to its end, and turn round to search against its fronts."""
+        most_work = self._search.work + 3 * self.work
+        while self._search.outcome == FOUND:
+            yield from self._search.run(most_work)
+        if self._search.outcome == EXHAUSTED:
+            self._search, self._guide = self._guide, self._search
+            self._ahead, self._behind = self._behind, self._ahead

@@ -1,27 +1,61 @@
-"""Choose, among the medkits that a walk takes, as few stops and medkits as will do."""
+"""Rid a legal walk of the stops, medkits and loops that it can do without."""
 
 from typing import Any
 
 import numpy as np
 
 from botbench.core.detour import DetourProblem
-from botbench.planning.solvers.labels.network import Table
+from botbench.core.ranges import Ints
+from botbench.planning.solvers.labels.network import Network
+from botbench.planning.solvers.labels.walk import Walk
 
 MOST_CHOICES = 8
 """The stops are the fewest possible unless more counts than this are worth keeping at once."""
 
 
-def needed_takes(problem: DetourProblem, damage: Table, places: Table, heals: Table) -> list[int]:
-    """Which takes to keep, given the damage up to each place, and each take's place and heal."""
+def trimmed(walk: Walk, network: Network) -> Walk:
+    while True:
+        walk = Walk(walk.nodes, walk.arcs, _needed_takes(walk, network))
+        shorter = _without_idle_loops(walk)
+        if len(shorter.arcs) == len(walk.arcs):
+            return walk
+        walk = shorter
+
+
+def _without_idle_loops(walk: Walk) -> Walk:
+    """Cut out every return to a node with nothing taken on the way."""
+    nodes, stops = walk.nodes.tolist(), set(walk.takes[:, 0].tolist())
+    kept: list[int] = []
+    since_stop = {nodes[0]: 0}
+    for place, target in enumerate(nodes[1:]):
+        if place in stops:
+            since_stop = {nodes[place]: len(kept)}
+        if target in since_stop:
+            while len(kept) > since_stop[target]:
+                kept.pop()
+                since_stop.popitem()
+        else:
+            kept.append(place)
+            since_stop[target] = len(kept)
+    takes = np.column_stack([np.searchsorted(kept, walk.takes[:, 0]), walk.takes[:, 1]])
+    return Walk(walk.nodes[[*kept, -1]], walk.arcs[kept], takes)
+
+
+def _needed_takes(walk: Walk, network: Network) -> Ints:
+    is_move = walk.arcs != network.grab
+    damage = np.append(0, np.cumsum(network.arcs[walk.arcs[is_move], 3]))
+    places = np.append(0, np.cumsum(is_move))[walk.takes[:, 0]]  # the grab does not end a stop
+    heals = network.kits[walk.takes[:, 1], 1]
     stops, stop_of_take = np.unique(places, return_inverse=True)
     stop_heals = np.bincount(stop_of_take, heals).astype(np.int64)
-    chosen = _fewest_stops(problem, _legs(damage, stops), stop_heals.tolist())
-    takes = np.flatnonzero(np.isin(stop_of_take, chosen))
-    kept = _without_spares(problem, _legs(damage, places[takes]), heals[takes].tolist())
-    return takes[kept].tolist()
+    is_chosen = np.zeros(len(stops), bool)
+    is_chosen[_fewest_stops(network.problem, _legs(damage, stops), stop_heals.tolist())] = True
+    takes = np.flatnonzero(is_chosen[stop_of_take])
+    kept = _without_spares(network.problem, _legs(damage, places[takes]), heals[takes].tolist())
+    return walk.takes[takes[kept]]
 
 
-def _legs(damage: Table, places: Table) -> list[int]:
+def _legs(damage: Ints, places: Ints) -> list[int]:
     """The damage before the first place, between each two, and after the last."""
     return np.diff(damage[places], prepend=0, append=damage[-1]).tolist()
 
