@@ -1,0 +1,22 @@
+"""OR-Tools' CP-SAT on one thread. Both kinds of problem become a circuit."""
+
+from typing import ClassVar
+
+from botbench.core.check import Problem
+from botbench.core.tour import TourProblem
+from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.solvers.peers.peer import Peer
+
+
+class CpSat(Peer):
+    kinds: ClassVar = {"detour", "tour"}
+    package = "ortools"
+    proves_optimality = True
+
+    def solve(self, problem: Problem, deadline: Deadline, seed: int) -> Answer:
+        from botbench.planning.solvers.cp_sat.detours import solve_detours
+        from botbench.planning.solvers.cp_sat.tours import solve_circuit
+
+        if isinstance(problem, TourProblem):
+            return solve_circuit(problem, deadline, seed)
+        return solve_detours(problem, deadline, seed)

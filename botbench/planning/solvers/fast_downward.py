@@ -1,0 +1,75 @@
+"""Fast Downward's search program, given the ground task so that its translator is not needed."""
+
+import shutil
+from typing import ClassVar
+
+from botbench.core.detour import DetourProblem
+from botbench.pddl import check_encoding
+from botbench.pddl.ground import HEALTH, PLACE
+from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.solvers.peers.costs import DOWNWARD_LIMIT
+from botbench.planning.solvers.peers.peer import Peer
+from botbench.planning.solvers.peers.planner_run import run_planner
+from botbench.planning.solvers.peers.recipe import Recipe
+
+# The exit codes are those of driver/returncodes.py.
+_OUTCOMES = {
+    "unsolvable": [11],
+    "gave_up": [12, 13],
+    "out_of_memory": [22, 24],
+    "timeout": [23],
+    "unsupported": [34],
+}
+_STATS = {"expansions": r"Expanded (\d+) state", "search_seconds": r"Search time: ([\d.e-]+)s"}
+
+
+class Downward(Peer):
+    """A planner built on Fast Downward. `search` is what its `--search` option takes."""
+
+    kinds: ClassVar = {"detour"}
+    package = "up-fast-downward"
+    checkout = "downward"
+    default_search: str
+
+    def __init__(self, encoding: str = "strips", search: str | None = None) -> None:
+        self.encoding = check_encoding(encoding)
+        self.search = self.default_search if search is None else str(search)
+        # We cannot know whether another search is optimal.
+        self.proves_optimality &= search is None and encoding == "strips"
+
+    def unavailable(self) -> str | None:
+        reason = super().unavailable()
+        if not reason and not self._program():
+            return f"its search program is missing: pip install --force-reinstall {self.package}"
+        return reason
+
+    def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
+        recipe = Recipe.model_construct(
+            command=[self._program(), "--search", self.search, "--internal-plan-file", "{plan}"],
+            stdin="{sas}",
+            encoding=self.encoding,
+            optimal=self.proves_optimality,
+            cost_limit=DOWNWARD_LIMIT,
+            outcomes=_OUTCOMES,
+            stats=_STATS,
+        )
+        return run_planner(recipe, problem, deadline, seed)
+
+    def _program(self) -> str | None:
+        return shutil.which("downward", path=f"{self.folder()}/{self.checkout}/builds/release/bin")
+
+
+class FastDownward(Downward):
+    """Greedy search, guided by a pattern database over place and health.
+
+    It gets several times deeper than LAMA, whose relaxed plans cannot run out of health.
+    """
+
+    default_search = f"eager_greedy([pdb(manual_pattern([{PLACE}, {HEALTH}]))])"
+
+
+class FastDownwardOptimal(Downward):
+    """A* with a Cartesian abstraction, whose refinement often finds the plan by itself."""
+
+    proves_optimality = True
+    default_search = "astar(cegar(subtasks=[original()], max_transitions=10M))"

@@ -1,0 +1,1 @@
+"""What the third-party solvers share."""
