@@ -8,17 +8,17 @@ from rich.console import Console
 
 from botbench.cli.output import print_json
 from botbench.experiments.progress import Progress
-from botbench.experiments.records import BotRun, SolverRun
+from botbench.experiments.records import BotRun, SolverRun, as_json
 
 
 class ProgressBar(Progress):
     """A live bar on a terminal. In a log, a line whenever a batch of runs starts."""
 
-    def __init__(self, as_json: bool) -> None:
-        self._as_json = as_json
+    def __init__(self, prints_json: bool) -> None:
+        self._prints_json = prints_json
         self._console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         # JSON lines on the same terminal would tear a live bar.
-        self._live = self._console.is_terminal and not (as_json and sys.stdout.isatty())
+        self._live = self._console.is_terminal and not (prints_json and sys.stdout.isatty())
         self._bar = bars.Progress(
             bars.BarColumn(),
             bars.MofNCompleteColumn(),
@@ -63,5 +63,5 @@ class ProgressBar(Progress):
         self._done += 1
         self._reused += reused
         self._bar.advance(self._task)
-        if self._as_json:
-            print_json({key: value for key, value in vars(run).items() if key != "output"})
+        if self._prints_json:
+            print_json(as_json(run))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from botbench.core.errors import InputError
 from botbench.experiments.records import Contender, Instance, Record
 from botbench.experiments.sources import Snapshot
 from botbench.planning.plugins import Plugin
@@ -49,7 +50,8 @@ class Executor(Protocol):
     def run(self, jobs: list[Job]) -> Iterator[Done]:
         """Yield each job as it ends."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """End every worker. Closing twice is harmless."""
 
 
 class Bench:
@@ -62,7 +64,10 @@ class Bench:
         return job.fingerprint in self._workers
 
     def run(self, job: Job) -> Record:
-        return job.entrant.run(self._worker_for(job), job.content, job.instance.seed)
+        try:
+            return job.entrant.run(self._worker_for(job), job.content, job.instance.seed)
+        except InputError as error:  # A plug-in's mistake that shows only now stops no other.
+            return {"status": "crashed", "message": str(error)}
 
     def keep_only(self, fingerprints: Container[str]) -> None:
         for fingerprint in list(self._workers):

@@ -60,7 +60,7 @@ def score_table(tournament: Tournament) -> Table:
         row("Finished", lambda bot: f"{sum(run.finished for run in bot.runs)}/{len(bot.runs)}"),
         row("Never died", lambda bot: interval(bot.never_died, percent)),
         *(line for measure in tournament.measures for line in score_rows(measure)),
-        row("Longest decision", lambda bot: shown(bot.longest_decision, duration)),
+        row("Slowest decision", lambda bot: shown(bot.slowest_decision, duration)),
     ]
     return Table(
         "Mean scores with 95% intervals",

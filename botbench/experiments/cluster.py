@@ -57,7 +57,7 @@ class Cluster:
 
     def close(self) -> None:
         # After an interruption the nodes notice by themselves that no more jobs come.
-        if self._idle:
+        if self._idle and self._client.status == "running":
             with suppress(OSError, TimeoutError):
                 self._client.run(node.end_session, self._session, on_error="ignore")
         # Dask logs a lost scheduler at length, and the user has been told already.

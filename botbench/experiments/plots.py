@@ -25,6 +25,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _MARKERS = "osD^vP<X>"
 _WIDTH = 6.8
 _MOST_SHOWN = 24
+_LONGEST_NAME = 40
 _STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -61,20 +62,24 @@ def _look(rank: int) -> dict[str, Any]:
 
 def _short(name: str) -> str:
     name = "".join(letter if letter.isprintable() else " " for letter in name)
-    return name if len(name) <= 32 else f"\N{HORIZONTAL ELLIPSIS}{name[-31:]}"
+    if len(name) <= _LONGEST_NAME:
+        return name
+    return "\N{HORIZONTAL ELLIPSIS}" + name.rpartition("/")[2][-_LONGEST_NAME:]
 
 
 def _lines(curves: Sequence[tuple[str, Any, Any]], **style: Any) -> tuple[Figure, Axes]:
-    """A line for each named pair of coordinates, with the legend beside them."""
+    """A line for each named pair of coordinates, with the legend above them."""
     curves = curves[:_MOST_SHOWN]
-    figure = _figure(max(3.4, 0.2 * len(curves)))
+    names = [_short(name) for name, _, _ in curves]
+    columns = min(4, 80 // (8 + max(map(len, names), default=0)))
+    figure = _figure(3.3 + 0.2 * len(curves) / columns)
     axes = figure.subplots()
     handles = [
         axes.plot(x, y, **_look(rank), markevery=1 + len(x) // 40, clip_on=False, **style)[0]
         for rank, (_, x, y) in enumerate(curves)
     ]
     if handles:
-        figure.legend(handles, [_short(name) for name, _, _ in curves], loc="outside right upper")
+        figure.legend(handles, names, loc="outside upper center", ncols=columns)
     axes.grid()
     return figure, axes
 
@@ -83,11 +88,21 @@ def _size_axis(axes: Axes, comparison: Comparison) -> None:
     sizes = sorted({run.size for run in comparison.runs})
     lowest = max(sizes[0], 1)
     axes.set_xscale("symlog", base=2, linthresh=lowest, linscale=0.5)
-    ticks = sizes[:: -1 - (len(sizes) - 1) // 13]
+    ticks = _spaced(sizes)
     axes.set_xticks(ticks, [str(size) for size in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlim(sizes[0] / 1.2, lowest * 1.2 if len(sizes) == 1 else sizes[-1] * 1.2)
     axes.set_xlabel(f"Size ({size_unit(comparison.family)})")
+
+
+def _spaced(sizes: list[int]) -> list[int]:
+    """Those sizes whose labels have room on a logarithmic axis."""
+    least_ratio = (max(sizes[-1], 1) / max(sizes[0], 1)) ** (1 / 14)
+    kept = sizes[-1:]
+    for size in reversed(sizes[:-1]):
+        if size * least_ratio <= kept[-1]:
+            kept.append(size)
+    return kept
 
 
 def _time_axis(axes: Axes, budget: float, label: str) -> None:
@@ -115,7 +130,7 @@ def _deepest(comparison: Comparison, conditions: dict[str, Any]) -> Figure:
     axes.invert_yaxis()
     _size_axis(axes, comparison)
     largest = max(1, *(run.size for run in comparison.runs))
-    axes.set_xlim(0, largest * 1.5 * (largest / max(axes.get_xlim()[0], 1)) ** 0.15)
+    axes.set_xlim(0, largest * 1.3)
     unit, budget = size_unit(comparison.family), duration(conditions["budget"])
     axes.set_xlabel(f"Deepest size solved in {budget} ({unit}, {comparison.family})")
     axes.grid(axis="x")

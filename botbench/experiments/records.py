@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 Record = dict[str, Any]
@@ -31,6 +31,11 @@ class Experiment:
     @property
     def id(self) -> str:
         return digest(self.kind, self.levels, self.conditions)[:8]
+
+    @property
+    def label(self) -> str:
+        """The start of its files' names."""
+        return f"{self.levels}-{self.id}"
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ class SolverRun:
     prepare_seconds: float = 0.0
     stats: dict[str, Any] = field(default_factory=dict)
     message: str = ""
-    output: str = ""
+    output: str = field(default="", repr=False)
     """The end of what the solver printed, kept when it found no plan."""
 
     @property
@@ -80,9 +85,10 @@ class SolverRun:
 
 @dataclass(frozen=True, kw_only=True)
 class BotRun:
+    """The fields of an `Outcome`. The scores are None if the episode could not be started."""
+
     bot: str
     seed: int
-    status: str
     seconds: float | None = None
     survived: float | None = None
     deaths: int | None = None
@@ -90,11 +96,20 @@ class BotRun:
     captures: int | None = None
     islands: int | None = None
     reachable_islands: int | None = None
-    longest_decision: float | None = None
-    """Seconds of real time."""
+    status: str
     message: str = ""
-    output: str = ""
+    thinking_seconds: float | None = None
+    slowest_decision: float | None = None
+    late_decisions: int | None = None
+    output: str = field(default="", repr=False)
+    observed: str = field(default="", repr=False)
+    """The observer's CSV up to the failure. Like `output`, it is kept only if there was one."""
 
     @property
     def finished(self) -> bool:
         return self.status == "finished"
+
+
+def as_json(run: SolverRun | BotRun) -> dict[str, Any]:
+    """Without the long texts."""
+    return {part.name: getattr(run, part.name) for part in fields(run) if part.repr}

@@ -15,6 +15,7 @@ from botbench.experiments.scores import Tournament
 from botbench.experiments.sections import Chart, Section, read_section
 from botbench.experiments.sources import own_code
 from botbench.experiments.store import FILE_NAME, Store, open_store
+from botbench.sim.observer import file_stems
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ def write_report(store: Store, folder: Path) -> Report:
     for kind, group in grouped(sections, lambda section: section.experiment.kind).items():
         tables.append(folder / f"{kind}.csv")
         write_csv(tables[-1], [row for section in group for row in section.rows])
+    for section in sections:
+        _write_failed_episodes(section, folder)
     charts = {
         (section.experiment.id, part.name): _drawn(part, section, folder)
         for section in sections
@@ -56,10 +59,21 @@ def write_report(store: Store, folder: Path) -> Report:
     return Report(page, list(charts.values()), tables, [section.summary for section in sections])
 
 
+def _write_failed_episodes(section: Section, folder: Path) -> None:
+    if isinstance(section.summary, Tournament):
+        standings = section.summary.standings
+        stems = file_stems(standing.bot.name.rpartition(".py:")[2] for standing in standings)
+        for stem, standing in zip(stems, standings, strict=True):
+            for run in standing.runs:
+                if run.observed:
+                    name = f"{section.experiment.label}-{stem}-{run.seed}.csv"
+                    write_text(folder / "failed-episodes" / name, run.observed)
+
+
 def _drawn(chart: Chart, section: Section, folder: Path) -> Path:
     """A chart carries a stamp of what it shows, so that it is only drawn when that changes."""
     experiment = section.experiment
-    png = folder / "charts" / f"{experiment.levels}-{experiment.id}-{chart.name}.png"
+    png = folder / "charts" / f"{experiment.label}-{chart.name}.png"
     stamp = digest(section.stamp, own_code("experiments"))
     if not (
         png.is_file() and png.with_suffix(".pdf").is_file() and stamp.encode() in read_bytes(png)

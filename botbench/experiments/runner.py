@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,10 +63,10 @@ class Runner:
     """Levels are made between batches of runs, so that making them never disturbs a clock."""
 
     def __init__(
-        self, store: Store, experiment: Experiment, supply: Supply, venue: Venue, stack: ExitStack
+        self, store: Store, experiment: Experiment, supply: Supply, venue: Venue, executor: Executor
     ) -> None:
         self.experiment, self.progress = experiment, venue.progress
-        self._store, self._supply, self._venue, self._stack = store, supply, venue, stack
+        self._store, self._supply, self._out, self._executor = store, supply, venue.out, executor
 
     def run(
         self, entrants: Sequence[Entrant], size: int, seeds: range, title: str
@@ -88,11 +88,11 @@ class Runner:
 
     def finish(self) -> tuple[Path | None, Path | None]:
         """Stop the workers, write the report, and return its page and its main chart."""
-        self._stack.close()
-        if self._venue.out is None:
+        self._executor.close()
+        if self._out is None:
             return None, None
         self.progress.stage("writing the report")
-        written = write_report(self._store, Path(self._venue.out))
+        written = write_report(self._store, Path(self._out))
         return written.page, written.charts[0]
 
     def _next_batch(
@@ -126,16 +126,14 @@ class Runner:
             if record and record["status"] not in RETRIED
         }
 
-    @cached_property
-    def _executor(self) -> Executor:
-        return self._stack.enter_context(closing(_open_executor(self._venue)))
+
+def _open_cluster(venue: Venue, address: str) -> Executor:
+    from botbench.experiments.cluster import Cluster
+
+    return Cluster(address, venue.progress)
 
 
-def _open_executor(venue: Venue) -> Executor:
-    if venue.scheduler:
-        from botbench.experiments.cluster import Cluster
-
-        return Cluster(venue.scheduler, venue.progress)
+def _open_pool(venue: Venue) -> Executor:
     if venue.jobs > (cores := len(usable_cores())):
         venue.progress.note(f"each run gets a core, so {cores} will run at once, not {venue.jobs}")
     return Pool(venue.jobs)
@@ -150,6 +148,9 @@ def open_runner(
         venue.progress.note(f"waiting for the other command that is running in {venue.out}")
 
     with ExitStack() as stack:
+        executor = None
+        if venue.scheduler:
+            executor = stack.enter_context(closing(_open_cluster(venue, venue.scheduler)))
         if venue.out is not None:
             if not Path(venue.out, FILE_NAME).exists():
                 venue.progress.stage("making the first level")
@@ -157,4 +158,5 @@ def open_runner(
             stack.enter_context(taking_turns(Path(venue.out), tell_once))
         store = stack.enter_context(open_store(venue.out))
         store.begin(experiment, [entrant.contender for entrant in entrants], command)
-        yield Runner(store, experiment, supply, venue, stack.enter_context(ExitStack()))
+        executor = executor or stack.enter_context(closing(_open_pool(venue)))
+        yield Runner(store, experiment, supply, venue, executor)

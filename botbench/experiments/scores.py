@@ -40,7 +40,7 @@ class BotStanding:
     """The share of all episodes that it played to the end without a death."""
     scores: dict[str, Score]
     """For each of `MEASURES`, over the finished episodes to which it applies."""
-    longest_decision: float | None
+    slowest_decision: float | None
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,13 @@ def never_died(run: BotRun) -> bool:
 
 def _standing(bot: Contender, runs: list[BotRun]) -> BotStanding:
     finished = [run for run in runs if run.finished]
-    decisions = [run.longest_decision for run in runs if run.longest_decision is not None]
+    decisions = [run.slowest_decision for run in runs if run.slowest_decision is not None]
     return BotStanding(
         bot=bot,
         runs=runs,
         never_died=share(sum(map(never_died, runs)), len(runs)),
         scores={name: _score(finished, measure) for name, measure in MEASURES.items()},
-        longest_decision=max(decisions, default=None),
+        slowest_decision=max(decisions, default=None),
     )
 
 

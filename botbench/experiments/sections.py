@@ -12,7 +12,7 @@ from botbench.experiments.comparison import (
     grouped,
     summarise_comparison,
 )
-from botbench.experiments.records import BotRun, Contender, Experiment, SolverRun, digest
+from botbench.experiments.records import BotRun, Contender, Experiment, SolverRun, as_json, digest
 from botbench.experiments.scores import Tournament, summarise_tournament
 from botbench.experiments.store import Store, StoredRun
 from botbench.experiments.tables import Table
@@ -134,8 +134,7 @@ def _flat_conditions(experiment: Experiment) -> dict[str, Any]:
 def _row(
     run: SolverRun | BotRun, conditions: dict[str, Any], version: str, machine: dict[str, Any]
 ) -> dict[str, Any]:
-    row = dict(vars(run))
-    del row["output"]
+    row = as_json(run)
     if isinstance(run, SolverRun):
         del row["stats"]
         row |= {key: run.stats.get(key) for key in _SHOWN_STATS}

@@ -29,14 +29,11 @@ class SolverEntrant:
         return SolverWorker(plugins[0], self.memory_mb, core)
 
     def run(self, worker: SolverWorker, content: Posed, seed: int) -> Record:
-        try:
-            info, expected = worker.info, self.contender.version
-            if not info.unavailable and info.version != expected:
-                message = f"its version is {info.version!r} where it runs, not {expected!r}"
-                return {"status": "unavailable", "message": message}
-            result = worker.solve(content.problem, self.budget, seed)
-        except InputError as error:  # By now it is no reason to stop the others.
-            return {"status": "crashed", "message": str(error)}
+        info, expected = worker.info, self.contender.version
+        if not info.unavailable and info.version != expected:
+            message = f"its version is {info.version!r} where it runs, not {expected!r}"
+            return {"status": "unavailable", "message": message}
+        result = worker.solve(content.problem, self.budget, seed)
         record = {name: getattr(result, name) for name in _RECORDED}
         output = "" if result.solved else result.output
         return record | {"prepare_seconds": content.prepare_seconds, "output": output}
@@ -55,7 +52,7 @@ def solver_entrants(
     default = [name for name in installed(GROUP) if name not in _FRONTS]
     specs = distinct([resolve(name) for name in names or default])
     entrants = []
-    for spec, info in zip(specs, _describe_all(specs, memory_mb, bool(names)), strict=True):
+    for spec, info in zip(specs, describe_all(specs, memory_mb, bool(names)), strict=True):
         if not names and info.kinds and kind not in info.kinds:
             continue
         if encoding and "encoding" in info.options:
@@ -73,7 +70,7 @@ def solver_entrants(
     return entrants
 
 
-def _describe_all(specs: list[Plugin], memory_mb: int, named: bool) -> list[SolverInfo]:
+def describe_all(specs: list[Plugin], memory_mb: int, named: bool) -> list[SolverInfo]:
     """Other people's code is imported in workers, where it may hang or crash."""
     with ExitStack() as stack:
         workers = [
@@ -86,7 +83,7 @@ def _describe_all(specs: list[Plugin], memory_mb: int, named: bool) -> list[Solv
 def _describe(spec: Plugin, worker: SolverWorker | None, named: bool) -> SolverInfo:
     try:
         return worker.info if worker else describe(spec)
-    except InputError:
-        if named:
+    except Exception as error:
+        if named and isinstance(error, InputError):
             raise
         return SolverInfo(spec.name)  # Its first run will report the fault.

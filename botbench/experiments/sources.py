@@ -2,8 +2,7 @@
 
 import ast
 import inspect
-import shlex
-import tomllib
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,11 +13,14 @@ from typing import Any, Self
 
 import cloudpickle
 
-from botbench.core.files import read_bytes, read_text
+from botbench.core.files import read_bytes
 from botbench.experiments.records import digest
 from botbench.planning.plugins import Plugin
+from botbench.planning.solvers.command import read_recipe
 
 PACKAGE = Path(__file__).parents[1]
+_LARGEST_PROGRAM = 16 * 2**20
+"""A larger planner is not copied. Its content still counts, through the solver's version."""
 
 
 @cache
@@ -137,8 +139,8 @@ def _imported(file: Path, folder: Path) -> Iterator[Path]:
 
 
 def _named_in_command(file: Path) -> Iterator[Path]:
-    command = tomllib.loads(read_text(file)).get("command", [])
-    for word in command if isinstance(command, list) else shlex.split(str(command)):
-        path = file.parent / str(word).replace("{folder}", ".")
-        if path.is_relative_to(file.parent) and ".." not in path.parts and path.is_file():
+    for word in read_recipe(file).command:
+        path = file.parent / word.replace("{here}", ".")
+        is_inside = path.is_relative_to(file.parent) and ".." not in path.parts
+        if is_inside and os.path.isfile(path) and path.stat().st_size <= _LARGEST_PROGRAM:  # noqa: PTH113
             yield path

@@ -1,0 +1,54 @@
+"""Starting experiments as users do, and watching the processes that they start."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+
+PATIENCE = 120
+
+
+def copy_plugins(folder):
+    return Path(shutil.copy(Path(__file__).with_name("plugins.py"), folder / "my.py"))
+
+
+def wait_for(condition):
+    end = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < end
+        time.sleep(0.02)
+
+
+def lines(log):
+    return log.read_text().splitlines() if log.exists() else []
+
+
+def stored_runs(out):
+    with closing(sqlite3.connect(out / "results.sqlite")) as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        return connection.execute("SELECT count(*) FROM runs").fetchone()[0]
+
+
+def start(folder, *arguments, module="botbench", **options):
+    """Everything that the command starts inherits the folder as a mark."""
+    return subprocess.Popen(
+        [sys.executable, "-m", module, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | {"TEST_MARK": str(folder)},
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options,
+    )
+
+
+def marked_processes(folder):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get("TEST_MARK") == str(folder):
+                found.append(process)
+    return found

@@ -1,0 +1,64 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from botbench import InputError, report
+from botbench.experiments.records import Contender, Experiment, Instance
+from botbench.experiments.store import open_store, taking_turns
+
+EXPERIMENT = Experiment("compare", "water", {})
+
+
+def test_runs_of_an_earlier_version_are_hidden_but_kept(tmp_path):
+    old, new, instance = Contender("a", "old"), Contender("a", "new"), Instance(1, 0, "x")
+    with open_store(tmp_path) as store:
+        store.begin(EXPERIMENT, [old], "")
+        store.add_instances(EXPERIMENT, "recipe", [instance])
+        store.add_run(old, instance, {"status": "crashed"}, {})
+        store.add_run(old, instance, {"status": "optimal"}, {})
+        store.begin(EXPERIMENT, [new], "")
+        assert store.runs(EXPERIMENT) == []
+    with open_store(tmp_path) as store:
+        store.begin(EXPERIMENT, [old], "")
+        assert [run.record for run in store.runs(EXPERIMENT)] == [{"status": "optimal"}]
+
+
+def execute(path, statement):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute(statement)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: path.unlink(), "no results.sqlite"),
+        (lambda path: None, "no run has been stored"),
+        (lambda path: path.write_text("solver,size\n" * 100), "not a result store"),
+        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged"),
+        (lambda path: execute(path, "PRAGMA user_version = 2"), "format 2 is newer"),
+        (lambda path: execute(path, "PRAGMA application_id = 0"), "not a botbench result store"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_named_and_left_alone(tmp_path, spoil, cause):
+    with open_store(tmp_path):
+        pass
+    spoil(tmp_path / "results.sqlite")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(InputError, match=cause):
+        report(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_folder_is_used_by_one_experiment_at_a_time(tmp_path):
+    def give_up():
+        raise TimeoutError
+
+    with (
+        taking_turns(tmp_path, give_up),
+        pytest.raises(TimeoutError),
+        taking_turns(tmp_path, give_up),
+    ):
+        pass
+    with taking_turns(tmp_path, give_up):
+        pass
