@@ -52,7 +52,7 @@ def _legs(route: Floats | list[float], aside: float) -> Floats:
     shifts = np.stack([rights, rights], axis=1)
     # Two legs meet in a mitre, unless the second turns back.
     cosines = (rights[:-1] * rights[1:]).sum(axis=1)
-    gentle = np.flatnonzero(cosines > -0.5)
+    gentle = np.flatnonzero(cosines > -0.8)
     mitres = (rights[gentle] + rights[gentle + 1]) / (1 + cosines[gentle, None])
     shifts[gentle, 1] = shifts[gentle + 1, 0] = mitres
     legs[:, :, :2] += aside * shifts

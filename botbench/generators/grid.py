@@ -31,7 +31,8 @@ class Grid:
         return np.column_stack([flat, np.full(len(flat), z)])
 
     def walls(self, layout: Layout, bottom: float, top: float) -> NDArray[np.float64]:
-        return merged_boxes(_solid_tiles(layout), *self._tile_borders(layout), bottom, top)
+        xs, ys = self._tile_borders(layout)
+        return merged_boxes(_solid_tiles(layout), xs, ys, bottom, top)
 
     def _tile_borders(self, layout: Layout) -> list[NDArray[np.float64]]:
         half = self.wall_thickness / 2

@@ -28,7 +28,7 @@ LINK_SPAN = 3
 LIGHT_SPACING = 512
 MAX_LIGHTS_IN_A_ROW = 200
 
-Length = Annotated[int, Field(ge=1, le=500_000)]
+Length = Annotated[int, Field(ge=1, le=100_000_000)]
 
 
 class LavaParameters(ItemParameters):
@@ -39,7 +39,7 @@ class LavaParameters(ItemParameters):
     level_breadth: Length = 2048
     level_width: Length = 2048
     level_height: Length = 1024
-    minimum_distance: float = Field(216, ge=1, le=1_000_000)
+    minimum_distance: float = Field(216, gt=0)
     num_player_starts: int = Field(1, ge=1, le=MAX_COUNT)
     damage_per_sec: DamageRate = 0
     lava_damage_per_sec: DamageRate = 40

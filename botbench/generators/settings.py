@@ -66,7 +66,7 @@ def _read_ini(path: AnyPath) -> list[tuple[str, Setting]]:
 
 def _split(line: str, place: str) -> tuple[str, str]:
     key, equals, value = line.partition("=")
-    if not equals or not key.strip():
+    if not equals or not key.strip() or "\0" in line:
         raise InputError(f"{place}: expected Key = Value, not {line[:60]!r}")
     return key.strip(), value.strip()
 

@@ -56,7 +56,7 @@ def test_a_room_of_one_island():
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"MinimumDistance": 1, "LevelWidth": 500_000}, "MinimumDistance = 1 leaves room for"),
+        ({"MinimumDistance": 0.01, "LevelWidth": 10**7}, "MinimumDistance = 0.01 leaves room"),
         ({"MinimumDistance": 0}, "MinimumDistance = 0: must be"),
         ({"BlockWidth": 3000}, "does not fit"),
         ({"LevelHeight": 200}, "LevelHeight must exceed BlockHeight"),

@@ -64,6 +64,7 @@ def test_everyday_files_read_as_the_clean_one(ini, text):
         ("GravityX = nan", "GravityX = nan: must be a finite number"),
         ("GravityZ = 950", "GravityZ = 950: must be less than or equal to -1"),
         ("GravityZ -950", "expected Key = Value"),
+        ("Layout = a\0b", "expected Key = Value"),
     ],
 )
 def test_a_fault_names_its_file_and_line(ini, line, message):
