@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from botbench.adapters.route import positions
+from botbench.adapters.tasks import level_task
 from botbench.adapters.tours import tour_task
 from botbench.core.errors import IllegalPlan, InputError
 from botbench.core.survey import known_map
@@ -54,3 +55,8 @@ def test_too_many_medkits_are_refused_before_any_search():
     known = known_maze()
     with pytest.raises(InputError, match="5,010 medkits"):
         tour_task(replace(known, items=known.items * 501))
+
+
+def test_a_misspelt_graph_is_refused_although_a_tour_has_only_one():
+    with pytest.raises(InputError, match="did you mean full"):
+        level_task(make_level("maze"), "ful")
