@@ -1,0 +1,89 @@
+"""What the server, the client and the observer keep of each bot."""
+
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from botbench.core.errors import InputError
+from botbench.core.files import AnyPath
+from botbench.core.rules import DECISION_SECONDS
+from botbench.sim.observer import Observer, Sample
+
+
+class Score(NamedTuple):
+    bot: str
+    seconds: float
+    survived: float
+    """Until the first sample after its first death, or all of its seconds."""
+    deaths: int
+    distance: float
+    captures: int | None
+    islands: int | None
+
+
+class Track:
+    """One bot's samples, with time counted from the first."""
+
+    def __init__(self, name: str, observer: Observer) -> None:
+        self.name, self._observer = name, observer
+        self._began: float | None = None
+        self._first_death: float | None = None
+        self.last: Sample | None = None
+
+    def note(self, sample: Sample) -> None:
+        if self._began is None:
+            self._began = sample.time
+        self.last = sample._replace(time=round(sample.time - self._began, 3))
+        if sample.deaths and self._first_death is None:
+            self._first_death = self.last.time
+        self._observer.note(self.name, self.last)
+
+    def score(self) -> Score:
+        assert self.last
+        last, kind = self.last, self._observer.kind
+        return Score(
+            bot=self.name,
+            seconds=last.time,
+            survived=last.time if self._first_death is None else self._first_death,
+            deaths=last.deaths,
+            distance=round(last.distance, 2),
+            captures=last.score if kind in ("water", "flood") else None,
+            islands=last.islands if kind == "lava" else None,
+        )
+
+
+class Scoreboard:
+    def __init__(self, kind: str, interval: float = DECISION_SECONDS) -> None:
+        self._observer = Observer(kind, interval)
+        self._tracks: dict[str, Track] = {}
+
+    def track(self, wanted: str) -> Track:
+        """Bots that share a name are kept apart by a number."""
+        name, copy = wanted, 1
+        while name in self._tracks:
+            copy += 1
+            name = f"{wanted}-{copy}"
+        self._tracks[name] = Track(name, self._observer)
+        return self._tracks[name]
+
+    def finish(self, out: AnyPath | None) -> list[Score]:
+        """Write each bot's table and chart, if there is a folder for them."""
+        if out is not None:
+            self._observer.write(out)
+        return [track.score() for track in self._tracks.values() if track.last]
+
+
+def check_seconds(seconds: float | None) -> None:
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"the seconds must be more than 0, not {seconds:g}")
+
+
+def check_folder(out: AnyPath | None) -> None:
+    """Find out before the game, and not after it, that its results cannot be saved."""
+    if out is None:
+        return
+    try:
+        folder = next(path for path in (Path(out), *Path(out).absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"{out}: cannot write there: {error.strerror}") from None

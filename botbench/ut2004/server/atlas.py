@@ -1,0 +1,154 @@
+"""A level as a GameBots server describes it: named nav points, links, items and movers."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from botbench.adapters.paths import Paths
+from botbench.core import rules
+from botbench.core.level import Level, Travel
+from botbench.core.survey import known_map
+from botbench.sim.protocol import Point
+from botbench.ut2004.codec import encode
+from botbench.ut2004.heights import FLAG_BASE_HEIGHT, NAV_HEIGHT, PICKUP_HEIGHT, raised
+from botbench.ut2004.pickups import pickup_class
+from botbench.ut2004.server.rays import Rays
+from botbench.ut2004.vocabulary import JUMP_LINK, LIFT_LINK, NO_TEAM, WALK_LINK
+
+_HEALS = {"health_pack": rules.MEDKIT_HEAL, "mini_health_pack": rules.VIAL_HEAL}
+_CATEGORIES = {"weapon": "Weapon", "ammo": "Ammo", "shield": "Shield"}
+
+
+class Atlas:
+    """As in the game, a lift has one nav point that rides on it, and every item has its own."""
+
+    def __init__(self, level: Level) -> None:
+        self.level = level
+        self.name = f"{'CTF' if level.flags else 'DM'}-{level.kind.title()}"
+        self.rays = Rays(level)
+        self._locations = [raised(point, NAV_HEIGHT) for point in level.nav.points.tolist()]
+        self._ids = [self.id("PathNode", node) for node in range(len(self._locations))]
+        self._roles: dict[int, dict[str, object]] = defaultdict(dict)
+        self._links: dict[int, dict[int, int]] = defaultdict(dict)
+        self._centre_of = {node: lift.nodes[0] for lift in level.lifts for node in lift.nodes}
+        self._link_points()
+        self._mark_starts_and_flags()
+        self.lift_centres = [self._mark_lift(number) for number in range(len(level.lifts))]
+        self.item_spots = [self._mark_item(number) for number in range(len(level.items))]
+        self._pickups = [self._pickup(number) for number in range(len(level.items))]
+        self._paths = Paths(known_map(level))
+        _ = self.nav_lines, self.item_lines
+
+    def id(self, kind: str, number: int) -> str:
+        return f"{self.name}.{kind}{number}"
+
+    def pickup(self, item: int) -> dict[str, object]:
+        return self._pickups[item]
+
+    def base(self, team: int) -> Point:
+        return next(self._locations[flag.node] for flag in self.level.flags if flag.team == team)
+
+    def location_of(self, nav_id: str) -> Point | None:
+        return self._locations_by_id.get(nav_id.lower())
+
+    def path(self, start: Point, goal: Point) -> list[tuple[str, Point]]:
+        """The ids and locations on the shortest way between the nav points nearest to the ends."""
+        points = self.level.nav.points
+        first, last = (int(((points - end) ** 2).sum(axis=1).argmin()) for end in (start, goal))
+        nodes = (self._centre_of.get(node, node) for node in self._paths.path(first, last) or ())
+        return [(self._ids[node], self._locations[node]) for node in dict.fromkeys(nodes)]
+
+    @cached_property
+    def nav_lines(self) -> str:
+        lines = [encode("SNAV")]
+        for node, (name, location) in enumerate(zip(self._ids, self._locations, strict=True)):
+            if self._centre_of.get(node, node) != node:
+                continue
+            role = self._roles.get(node, {})
+            lines += (
+                encode("NAV", Id=name, Location=location, Visible=False, **role),
+                encode("SNGP"),
+            )
+            lines += (
+                encode("INGP", Id=self._ids[end], Flags=flags, CollisionR=72, CollisionH=100)
+                for end, flags in self._links[node].items()
+            )
+            lines.append(encode("ENGP"))
+        return "".join([*lines, encode("ENAV")])
+
+    @cached_property
+    def item_lines(self) -> str:
+        lines = (
+            encode("INV", **pickup, Visible=False, NavPointId=spot)
+            for pickup, spot in zip(self._pickups, self.item_spots, strict=True)
+        )
+        return "".join([encode("SINV"), *lines, encode("EINV")])
+
+    @cached_property
+    def class_lines(self) -> str:
+        lines = [encode("SITC")]
+        for name, kind in {pickup_class(item): item.kind for item in self.level.items}.items():
+            carried = name.removesuffix("Pickup") if kind in ("weapon", "ammo") else "None"
+            heals = {"Amount": _HEALS.get(kind), "SuperHeal": kind == "mini_health_pack"}
+            about = {"ItemCategory": _CATEGORIES.get(kind, "Health")}
+            about |= heals if kind in _HEALS else {}
+            lines.append(encode("ITC", InventoryType=carried, PickupType=name, **about))
+        return "".join([*lines, encode("EITC")])
+
+    @cached_property
+    def _locations_by_id(self) -> dict[str, Point]:
+        return dict(zip(map(str.lower, self._ids), self._locations, strict=True))
+
+    def _link_points(self) -> None:
+        for start, end, travel in self.level.nav.edges.tolist():
+            flags = WALK_LINK | JUMP_LINK if travel == Travel.JUMP else WALK_LINK
+            if start in self._centre_of or end in self._centre_of:
+                flags = LIFT_LINK
+            start, end = self._centre_of.get(start, start), self._centre_of.get(end, end)
+            if start != end:
+                self._links[start][end] = flags
+
+    def _mark(self, node: int, kind: str, number: int, **role: object) -> str:
+        self._ids[node] = self.id(kind, number)
+        self._roles[node] |= role
+        return self._ids[node]
+
+    def _mark_starts_and_flags(self) -> None:
+        for number, start in enumerate(self.level.starts):
+            team = NO_TEAM if start.team is None else start.team
+            self._mark(start.node, "PlayerStart", number, PlayerStart=True, TeamNumber=team)
+        for flag in self.level.flags:
+            self._mark(flag.node, ("xRedFlagBase", "xBlueFlagBase")[flag.team], 0)
+            self._locations[flag.node] = raised(self.level.nav.points[flag.node], FLAG_BASE_HEIGHT)
+
+    def _mark_lift(self, number: int) -> str:
+        centre, mover = self.level.lifts[number].nodes[0], self.id("Mover", number)
+        for node in self._links[centre]:
+            role = {"LiftExit": True, "Mover": mover, "LiftJumpExit": False, "NoDoubleJump": False}
+            self._mark(node, "LiftExit", node, **role)
+        offset = (0.0, 0.0, NAV_HEIGHT)
+        return self._mark(
+            centre, "LiftCenter", number, LiftCenter=True, Mover=mover, LiftOffset=offset
+        )
+
+    def _mark_item(self, number: int) -> str:
+        item = self.level.items[number]
+        spot, location = item.node, raised(item.position, NAV_HEIGHT)
+        if spot in self._roles or not np.allclose(location, self._locations[spot], rtol=0):
+            spot = len(self._ids)
+            self._ids.append("")
+            self._locations.append(location)
+            self._links[spot][item.node] = self._links[item.node][spot] = WALK_LINK
+        role = {"Item": self.id("Pickup", number), "ItemClass": pickup_class(item)}
+        return self._mark(spot, "InventorySpot", number, InvSpot=True, **role, ItemSpawned=True)
+
+    def _pickup(self, number: int) -> dict[str, object]:
+        item = self.level.items[number]
+        return {
+            "Id": self.id("Pickup", number),
+            "Location": raised(item.position, PICKUP_HEIGHT),
+            "Amount": _HEALS.get(item.kind, 0),
+            "Dropped": False,
+            "Type": pickup_class(item),
+        }
