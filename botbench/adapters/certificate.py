@@ -41,14 +41,24 @@ def harshest_hazard(level: Level) -> int:
 
     The solver is always ours, because the answer becomes part of a level.
     """
-    known = known_map(level)
+    known, solved, too_large = known_map(level), {0}, None
     with Planner("labels", budget=math.inf, work=WORK) as planner:
 
         def is_deadly(factor: int) -> bool:
-            task = detour_task(replace(known, hazards=known.hazards * factor))
-            return not planner.plan(task.problem).solved
+            nonlocal too_large
+            try:
+                task = detour_task(replace(known, hazards=known.hazards * factor))
+            except InputError as error:
+                too_large = error  # Harsher water means shorter crossings, and fewer.
+                return False
+            if planner.plan(task.problem).solved:
+                solved.add(factor)
+            return factor not in solved
 
-        return bisect_left(range(1, FULL_HEALTH), True, key=is_deadly)
+        harshest = bisect_left(range(1, FULL_HEALTH), True, key=is_deadly)
+    if harshest not in solved:
+        raise InputError(f"cannot calibrate DamagePerSec, so please set it; {too_large}")
+    return harshest
 
 
 def _with(level: Level, certificate: Certificate) -> Level:

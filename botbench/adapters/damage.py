@@ -4,7 +4,7 @@ import numpy as np
 
 from botbench.core.known_map import KnownMap
 from botbench.core.ranges import Ints
-from botbench.core.rules import crossing_damage
+from botbench.core.rules import DECISION_SECONDS, RESPAWN_SECONDS, RUN_SPEED, crossing_damage
 from botbench.core.sweep import Floats
 
 TICK_MARGIN = 22.0
@@ -41,3 +41,20 @@ def edge_damage(known: KnownMap) -> Ints:
     """Each edge on its own, as if the bot entered the liquid afresh."""
     liquid = known.hazards * hits(known.wet_lengths) + reentry_damage(known)
     return liquid + known.drain * hits(known.lengths)
+
+
+def fetching_drain(known: KnownMap, medkits: Ints, flag: int, ends: Ints) -> Ints:
+    """What a drain takes at medkits, charged to the edges with these `ends`.
+
+    Stepping aside falls partly before and partly after the healing, so edges both in and out pay
+    for it. Edges in also pay for the wait, should the bot be back from the flag before the medkit.
+    """
+    count = len(known.points)
+    places = np.array([known.items[item].node for item in medkits], np.int64)
+    spots = np.array([known.items[item].position for item in medkits]).reshape(-1, 3)
+    aside = np.linalg.norm(spots - known.points[places], axis=1)
+    stepping = np.bincount(places, 2 * (aside + RUN_SPEED * DECISION_SECONDS), count)
+    waiting = np.zeros(count)
+    to_flag = np.linalg.norm(known.points[places] - known.points[flag], axis=1)
+    waiting[places] = RESPAWN_SECONDS * RUN_SPEED - 2 * to_flag
+    return known.drain * (hits(stepping)[ends].sum(axis=1) + hits(waiting)[ends[:, 1]])

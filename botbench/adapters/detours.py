@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from botbench.adapters.contraction import Mask, crossings, safe_points
-from botbench.adapters.damage import edge_costs, edge_damage, hits
+from botbench.adapters.damage import edge_costs, edge_damage, fetching_drain
 from botbench.adapters.route import Waypoint, fetch, walk
 from botbench.core import rules
 from botbench.core.detour import DetourProblem, Step
@@ -71,7 +71,7 @@ def detour_task(
         found = crossings(known, stops)
         rows, path = found.rows, found.path
     if known.drain:
-        rows[:, 3] += _fetching_drain(known, items, places)[rows[:, :2]].sum(axis=1)
+        rows[:, 3] += fetching_drain(known, items, flag, rows[:, :2])
 
     number = np.cumsum(stops) - 1
     problem = DetourProblem(
@@ -110,20 +110,7 @@ def _stops(known: KnownMap, needed: Ints) -> Mask:
     a_neighbour = np.zeros(len(known.points), np.int64)
     a_neighbour[origin] = target
     leads_on = np.bincount(origin[target != a_neighbour[origin]], minlength=len(known.points)) > 0
-    # Where the only neighbour is wet, stepping out and back restarts the timer at the price of a
-    # hit, which never pays.
+    # Leaving the water and turning straight back costs a fresh hit, so a dead end never pays.
     stops: Mask = safe_points(known) & leads_on
     stops[needed] = True
     return stops
-
-
-def _fetching_drain(known: KnownMap, items: Ints, places: Ints) -> Ints:
-    """The drain of stepping aside for all the medkits of each nav point.
-
-    It falls partly before and partly after the healing, so edges both in and out are charged.
-    """
-    spots = np.array([known.items[item].position for item in items]).reshape(-1, 3)
-    aside = np.linalg.norm(spots - known.points[places], axis=1)
-    hesitation = rules.RUN_SPEED * rules.DECISION_SECONDS
-    walked = np.bincount(places, 2 * (aside + hesitation) * (aside > 0), len(known.points))
-    return known.drain * hits(walked)
