@@ -5,12 +5,6 @@ the cheapest label there that this one could be joined to. A label is dropped wh
 node beats it, or when its cost and estimate reach the limit.
 """
 
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-
-from botbench.core.ranges import Ints
 from botbench.planning.solvers.labels import kit_sets
 from botbench.planning.solvers.labels.fronts import (
     Fronts,
@@ -19,60 +13,44 @@ from botbench.planning.solvers.labels.fronts import (
     is_beaten,
     make_room,
 )
-from botbench.planning.solvers.labels.heap import Heap, heap_size, pop, push
+from botbench.planning.solvers.labels.heap import heap_size, pop, push
 from botbench.planning.solvers.labels.kernel import kernel, step
 from botbench.planning.solvers.labels.memory import Memory, remembers
 from botbench.planning.solvers.labels.network import Graph
+from botbench.planning.solvers.labels.tree import NONE, Tree
 
 MOST_COST = 4 * 10**18
 """Keeps a cost, a shortcut and an estimate together within 64 bits."""
-NONE = -1
 PAUSED, FOUND, EXHAUSTED, FULL = range(4)
 ARC_TICKS, TRIAL_TICKS, LABEL_TICKS = 3, 20, 120
 """Effort in ticks, of which looking at one entry of a front takes one."""
 
-LABEL = np.dtype(
-    [("cost", "i8"), ("node", "i4"), ("parent", "i4"), ("arc", "i4"), ("kit", "i4"),
-     ("used", "i4"), ("health", "i2"), ("dropped", "?")],
-    align=True,
-)  # fmt: skip
-STATE = np.dtype(
-    [*((name, "i8") for name in ("limit", "labels", "found", "expansions", "ticks")),
-     *((name, "?") for name in ("guided", "strict", "greedy", "full"))],
-    align=True,
-)  # fmt: skip
-
-
-class Tree(NamedTuple):
-    """Everything that a search writes to."""
-
-    state: NDArray[np.void]
-    labels: NDArray[np.void]
-    heap: Heap
-    fronts: Fronts
-    trial: NDArray[np.void]
-    """Room for the one entry that is being tried."""
-
 
 @kernel
 def advance(graph: Graph, memory: Memory, guide: Fronts, tree: Tree, until: int) -> int:
-    """Search on until a label reaches the goal or `until` ticks are spent, and say which."""
+    """Search on until a label reaches the goal or `until` ticks are spent, and say which.
+
+    After FULL it can go on in a larger tree.
+    """
     state = tree.state[0]
     if state["labels"] == 0:
         _try(graph, memory, guide, tree, graph.origin, 0, graph.health, NONE, NONE, NONE)
-    while heap_size(tree.heap) > 0 and state["ticks"] < until and not state["full"]:
-        index = pop(tree.heap)
-        label = tree.labels[index]
+    while state["full"] or (heap_size(tree.heap) > 0 and state["ticks"] < until):
+        if not state["full"]:
+            state["current"] = pop(tree.heap)
+        state["full"] = False
+        label = tree.labels[state["current"]]
         if label["dropped"]:
             continue
-        state["expansions"] += 1
-        _move_on(graph, memory, guide, tree, index)
+        _move_on(graph, memory, guide, tree, state["current"])
         if memory.is_tracked[label["node"]] and label["health"] < graph.max_health:
-            _take_one(graph, memory, guide, tree, index)
+            _take_one(graph, memory, guide, tree, state["current"])
+        if state["full"]:
+            return FULL
+        state["expansions"] += 1
         if label["node"] == graph.goal and label["health"] >= graph.final_health:
-            state["found"] = index
             return FOUND
-    return FULL if state["full"] else PAUSED if heap_size(tree.heap) > 0 else EXHAUSTED
+    return PAUSED if heap_size(tree.heap) > 0 else EXHAUSTED
 
 
 @step
@@ -193,14 +171,3 @@ def _add(
     insert(fronts, node, entry, tree.labels, state)
     key = estimate if state["greedy"] else cost + estimate
     push(tree.heap, key, estimate - health / (graph.max_health + 1), index)
-
-
-@kernel
-def ancestry(labels: NDArray[np.void], index: int, line: Ints) -> int:
-    """Fill `line` with the label and its ancestors, and count them."""
-    count = 0
-    while index != NONE:
-        line[count] = index
-        index = labels[index]["parent"]
-        count += 1
-    return count

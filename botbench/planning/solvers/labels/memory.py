@@ -47,7 +47,17 @@ def learn(memory: Memory, walk: Walk) -> Memory:
     chosen = chosen[: 1 + np.searchsorted(np.cumsum(lengths[chosen]), MOST_LESSONS)]
     loops, places = spread(starts[chosen], lengths[chosen])
     learners, sites = walk.nodes[places], walk.nodes[starts[chosen]][loops]
+    return _extended(memory, learners, sites)
 
+
+def learn_everything(memory: Memory, network: Network) -> Memory:
+    """Make every node remember every medkit of its layer, so that nothing is relaxed."""
+    sites, layer = np.unique(network.kits[:, 0]), network.size // 2
+    owners, learners = spread(sites // layer * layer, np.full(len(sites), layer))
+    return _extended(memory, learners, sites[owners])
+
+
+def _extended(memory: Memory, learners: Ints, sites: Ints) -> Memory:
     size = len(memory.is_tracked)
     known = np.repeat(np.arange(size), np.diff(memory.first_site)) * size + memory.sites
     pairs = np.sort(np.concatenate([known, learners * size + sites]), kind="stable")

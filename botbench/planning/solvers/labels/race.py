@@ -11,8 +11,9 @@ from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.solvers.labels.network import Network
 from botbench.planning.solvers.labels.rounds import Rounds
 
-MAIN_LABELS, SCOUT_LABELS = 2_000_000, 500_000
-"""Each keeps two searches, and a label takes up to 144 bytes: 720 MB in all."""
+MAIN_LABELS, SCOUT_LABELS = 2_048_000, 512_000
+"""Each keeps two searches, and a label takes up to 144 bytes: 740 MB in all.
+Only a huge network gets more, since the first guide alone needs a few labels a node."""
 SCOUT_SHARE = 2
 """The scout's work for each unit of the main search's."""
 
@@ -20,7 +21,8 @@ SCOUT_SHARE = 2
 def solve(problem: DetourProblem, deadline: Deadline) -> Answer:
     began = time.perf_counter()
     network = Network(problem, deadline)
-    main, scout = Rounds(network, MAIN_LABELS), Rounds(network.without_costs(), SCOUT_LABELS)
+    main = Rounds(network, max(MAIN_LABELS, 3 * network.size))
+    scout = Rounds(network.without_costs(), SCOUT_LABELS)
     encoded = time.perf_counter()
     plan = _race(main, scout, deadline)
     stats = {

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from botbench.planning.solvers.labels.expansion import EXHAUSTED, FOUND, FULL, NONE
+from botbench.planning.solvers.labels.expansion import EXHAUSTED, FOUND, FULL
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
-from botbench.planning.solvers.labels.memory import blank_memory, learn
+from botbench.planning.solvers.labels.memory import blank_memory, learn, learn_everything
 from botbench.planning.solvers.labels.network import Network
 from botbench.planning.solvers.labels.search import Search
 from botbench.planning.solvers.labels.thrift import trimmed
+from botbench.planning.solvers.labels.tree import NONE
 from botbench.planning.solvers.labels.walk import Walk
 
 Work = Iterator[float]
@@ -19,6 +20,7 @@ ROUND_WORK = 300
 """What a round costs outside the kernels, on a small network."""
 ARC_WORK = 0.15
 GREEDY_WORK_PER_ARC = 0.3
+PATIENCE, SUBSET_PAIRS_PER_WORK = 20_000, 10_000
 
 
 class Rounds:
@@ -105,7 +107,7 @@ class Rounds:
         if search.outcome == FOUND:
             walk = search.walk()
             if len(walk.loops):
-                self._memory = learn(self._memory, walk)
+                self._learn(walk)
             else:
                 self.consider(walk)
             yield (
@@ -113,6 +115,14 @@ class Rounds:
                 + (self.network.size + len(self._memory.sites)) / 30
                 + len(walk.nodes) / 3
             )
+
+    def _learn(self, walk: Walk) -> None:
+        """With few medkits, trying all their subsets can be cheaper than yet more rounds."""
+        subsets = 2 ** min(len(self.network.problem.medkits), 64)
+        if self.work > PATIENCE + self.network.size * subsets**2 / SUBSET_PAIRS_PER_WORK:
+            self._memory = learn_everything(self._memory, self.network)
+        else:
+            self._memory = learn(self._memory, walk)
 
     def _renew_guide(self) -> Work:
         """Run the last search to its end, and turn round to search against its fronts."""

@@ -7,39 +7,29 @@ from typing import Self
 import numpy as np
 
 from botbench.core.ranges import Ints, spread
-from botbench.planning.solvers.labels import kit_sets
-from botbench.planning.solvers.labels.expansion import (
-    FOUND,
-    FULL,
-    LABEL,
-    NONE,
-    PAUSED,
-    STATE,
-    Tree,
-    advance,
-    ancestry,
-)
-from botbench.planning.solvers.labels.fronts import BLOCK, ENTRY, UNREACHABLE, Fronts
-from botbench.planning.solvers.labels.heap import new_heap
+from botbench.planning.solvers.labels.expansion import FOUND, FULL, PAUSED, advance
+from botbench.planning.solvers.labels.fronts import UNREACHABLE
 from botbench.planning.solvers.labels.memory import Memory
 from botbench.planning.solvers.labels.network import Graph, Network
+from botbench.planning.solvers.labels.tree import NONE, ancestry, clear, copy_into, new_tree
 from botbench.planning.solvers.labels.walk import Walk
 
 TICKS_PER_WORK = 700
 WORK_PER_SLICE = 2000
+FIRST_LABELS, GROWTH = 2000, 4
 
 
 class Search:
-    """Its arrays are sized once and used again. Only the part that is written takes up memory."""
+    """Its tree grows to `most_labels` at most, and serves one search after another."""
 
     def __init__(self, network: Network, most_labels: int) -> None:
-        blocks, entries = np.zeros(network.size + 1, BLOCK), np.empty(2 * most_labels, ENTRY)
-        pool = np.empty(6 * most_labels + 2 * len(network.kits), np.int32)
-        labels, heap = np.empty(most_labels, LABEL), new_heap(most_labels)
-        fronts = Fronts(blocks, entries, pool)
-        self._tree = Tree(np.zeros(1, STATE), labels, heap, fronts, np.zeros(1, ENTRY))
-        self._state = self._tree.state[0]
+        self._shape, self._most_labels = (network.size, len(network.kits)), most_labels
+        self._tree = new_tree(*self._shape, min(FIRST_LABELS, most_labels))
         self.outcome = PAUSED
+
+    @property
+    def _state(self) -> np.void:
+        return self._tree.state[0]
 
     @property
     def work(self) -> float:
@@ -66,11 +56,7 @@ class Search:
         A greedy one heads for the goal whatever the cost.
         """
         self._graph, self._memory, self._guide = graph, memory, (guide or self)._tree.fronts
-        self._tree.fronts.blocks.view(np.int32).fill(0)
-        kit_sets.clear(self._tree.fronts.pool)
-        self._tree.heap[0]["item"] = 0
-        for name in ("labels", "ticks", "full"):
-            self._state[name] = 0
+        clear(self._tree)
         self._state["limit"], self._state["guided"] = limit, guide is not None
         self._state["strict"], self._state["greedy"] = strict, greedy
 
@@ -81,11 +67,18 @@ class Search:
             until = int(min(before + WORK_PER_SLICE, most_work) * TICKS_PER_WORK) + 2
             self.outcome = advance(self._graph, self._memory, self._guide, self._tree, until)
             yield self.work - before
+            if self.outcome == FULL and len(self._tree.labels) < self._most_labels:
+                self._grow()
+
+    def _grow(self) -> None:
+        larger = new_tree(*self._shape, min(GROWTH * len(self._tree.labels), self._most_labels))
+        copy_into(larger, self._tree)
+        self._tree, self.outcome = larger, PAUSED
 
     def bound(self) -> int:
         """What any walk must cost, in a search that is neither strict nor greedy."""
         if self.outcome == FOUND:
-            return int(self._tree.labels[self._state["found"]]["cost"])
+            return int(self._tree.labels[self._state["current"]]["cost"])
         if self.outcome == PAUSED:
             return int(self._tree.heap[1]["key"])
         return 0 if self.outcome == FULL else int(self._state["limit"])
@@ -97,7 +90,7 @@ class Search:
     def walk(self) -> Walk:
         """The walk just found, from the start to home whichever way the search went."""
         line = np.empty(self._state["labels"], np.int64)
-        count = ancestry(self._tree.labels, self._state["found"], line)
+        count = ancestry(self._tree.labels, self._state["current"], line)
         labels = self._tree.labels[line[:count][::-1]]
         is_arrival = labels["kit"] == NONE
         nodes = labels["node"][is_arrival].astype(np.int64)
