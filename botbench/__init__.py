@@ -37,6 +37,7 @@ _HOMES = {
     "check_solver": "testing.conformance",
     "export_pddl": "api.export_pddl",
     "generate": "api.generate",
+    "generate_batch": "api.generate",
     "load_problem": "api.load_problem",
     "solve": "api.solve",
     "validate": "api.validate",

@@ -4,16 +4,15 @@ import os
 from pathlib import Path
 from typing import Any, get_args
 
+from botbench.adapters.detours import check_graph
+from botbench.adapters.tasks import level_task
 from botbench.core.check import Problem
 from botbench.core.documents import read_json
-from botbench.core.errors import InputError, did_you_mean
 from botbench.core.files import AnyPath, naming
 from botbench.core.level import Level, LevelKind
 from botbench.core.level_file import level_from_document
 from botbench.core.problem_file import problem_from_document
 from botbench.core.tour import TourProblem
-
-GRAPHS = ("contracted", "full")
 
 
 def load_problem(source: Any, graph: str = "contracted") -> Problem:
@@ -34,12 +33,9 @@ def open_source(source: Any) -> Level | Problem:
 
 
 def as_problem(opened: Level | Problem, graph: str, source: Any) -> Problem:
-    if graph not in GRAPHS:
-        raise InputError(f"unknown graph {graph!r}; {did_you_mean(graph, GRAPHS)}")
+    check_graph(graph)
     if not isinstance(opened, Level):
         return opened
-    from botbench.adapters.tasks import level_task
-
     with naming(source if is_path(source) else "the level"):
         return level_task(opened, graph).problem
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from botbench.api.load_problem import GRAPHS, as_problem, is_path, open_source
+from botbench.adapters.detours import GRAPHS
+from botbench.api.load_problem import as_problem, is_path, open_source
 from botbench.core.check import Problem, check_plan
 from botbench.core.documents import read_json
 from botbench.core.errors import IllegalPlan

@@ -77,23 +77,23 @@ class Lift(Part):
 
     platform: Box
     nodes: tuple[int, ...] = Field(min_length=2)
-    move_seconds: float = Field(1.0, gt=0)
+    move_seconds: float = Field(default=1.0, gt=0)
     """From one floor to the next."""
-    wait_seconds: float = Field(2.0, gt=0)
+    wait_seconds: float = Field(default=2.0, gt=0)
 
 
 class Lights(Part):
     positions: Points
-    hue: int = Field(0, ge=0, le=255)
-    saturation: int = Field(255, ge=0, le=255)
-    brightness: float = Field(64.0, ge=0)
-    radius: float = Field(64.0, ge=0)
+    hue: int = Field(default=0, ge=0, le=255)
+    saturation: int = Field(default=255, ge=0, le=255)
+    brightness: float = Field(default=64.0, ge=0)
+    radius: float = Field(default=64.0, ge=0)
 
 
 class Physics(Part):
     gravity: Point = (0.0, 0.0, -950.0)
-    terminal_velocity: float = Field(2500.0, gt=0)
-    ground_friction: float = Field(8.0, ge=0)
+    terminal_velocity: float = Field(default=2500.0, gt=0)
+    ground_friction: float = Field(default=8.0, ge=0)
     drain: Damage = 0
     """Damage a second, everywhere."""
 
@@ -118,7 +118,7 @@ class Level(Part):
     """Walls and the slabs of upper floors."""
     islands: Boxes = np.empty((0, 6))
     """Solid too, and counted when a bot stands on them."""
-    floors: tuple[Coordinate, ...] = Field((0.0,), min_length=1)
+    floors: tuple[Coordinate, ...] = Field(default=(0.0,), min_length=1)
     """The height of each storey's floor, from the bottom up."""
     volumes: tuple[Volume, ...] = ()
     lifts: tuple[Lift, ...] = ()
