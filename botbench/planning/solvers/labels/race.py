@@ -5,6 +5,7 @@ plan, or proves that there is none, long before the main search would.
 """
 
 import time
+from contextlib import closing
 
 from botbench.core.detour import DetourProblem, Step
 from botbench.planning.protocol import Answer, Deadline
@@ -24,7 +25,8 @@ def solve(problem: DetourProblem, deadline: Deadline) -> Answer:
     main = Rounds(network, max(MAIN_LABELS, 3 * network.size))
     scout = Rounds(network.without_costs(), SCOUT_LABELS)
     encoded = time.perf_counter()
-    plan = _race(main, scout, deadline)
+    with closing(main), closing(scout):
+        plan = _race(main, scout, deadline)
     stats = {
         "encode_seconds": encoded - began,
         "search_seconds": time.perf_counter() - encoded,

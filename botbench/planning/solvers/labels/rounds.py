@@ -50,6 +50,10 @@ class Rounds:
         self.work += work or 0
         return work or 0
 
+    def close(self) -> None:
+        """The paused job refers back to us, which would keep the searches' arrays alive."""
+        del self._job
+
     def consider(self, walk: Walk) -> None:
         """Keep a legal walk if it is the best so far."""
         walk = trimmed(walk, self.network)
