@@ -1,0 +1,221 @@
+import gc
+import math
+import random
+import subprocess
+import sys
+import tracemalloc
+from collections import Counter
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from botbench.core import limits
+from botbench.core.check import check_plan
+from botbench.core.detour import DetourProblem
+from botbench.core.errors import IllegalPlan
+from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.labels import (
+    Labels,
+    contraction,
+    expansion,
+    race,
+    rounds,
+    search,
+    tree,
+)
+from tests.planning.solvers.exhaustive import (
+    cheapest_cost,
+    gated_problem,
+    tangled_problem,
+    tempting_problem,
+)
+from tests.planning.solvers.shafts import shaft_problem
+
+
+def solve(problem, **limit):
+    return Labels().solve(problem, Deadline(**limit), 0)
+
+
+def proved_cost(problem):
+    """The optimum, or None for an unsolvable problem. The plan must need its every medkit."""
+    answer = solve(problem)
+    if answer.status == "unsolvable":
+        assert answer.plan is None
+        return None
+    assert answer.status == "optimal"
+    assert check_plan(problem, answer.plan).cost == answer.bound
+    if len(answer.plan) < 100:
+        for place, step in enumerate(answer.plan):
+            if step[0] == "take":
+                with pytest.raises(IllegalPlan):
+                    check_plan(problem, answer.plan[:place] + answer.plan[place + 1 :])
+    return answer.bound
+
+
+def one_way(edges, medkits, health, max_health=100):
+    """From node 0 to the highest node, with the flag in hand."""
+    home = max(edge[1] for edge in edges)
+    ends = {"start": 0, "flag": 0, "home": home, "has_flag": True}
+    return DetourProblem(health=health, max_health=max_health, edges=edges, medkits=medkits, **ends)
+
+
+def gathering(size, needed, way_round=False):
+    """Hard for this method: a gate needs the health of many medkits that all lie close together."""
+    rng = random.Random(1)
+    edges = [[*pair, rng.randint(10, 100), 1] for pair in permutations(range(size), 2)]
+    edges.append([0, size, 1, needed])
+    if way_round:
+        edges.append([0, size, 10**6, 0])
+    return one_way(edges, [[node, 5] for node in range(size)], health=10, max_health=1000)
+
+
+@pytest.mark.parametrize(
+    ("make", "count"), [(tangled_problem, 1500), (tempting_problem, 800), (gated_problem, 700)]
+)
+def test_agrees_with_exhaustive_search(make, count):
+    solvable = Counter()
+    for seed in range(count):
+        problem = make(seed)
+        expected = cheapest_cost(problem)
+        assert proved_cost(problem) == expected, seed
+        solvable[expected is not None] += 1
+    assert min(solvable[True], solvable[False]) > count / 10
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value"),
+    [
+        (search, "FIRST_LABELS", 1),
+        (search, "WORK_PER_SLICE", 0.1),
+        (rounds, "PATIENCE", 0),
+        (rounds, "ROUND_WORK", 0),
+        (race, "SCOUT_SHARE", 0),
+        (race, "SCOUT_LABELS", 4),
+        (contraction, "SPARE_PATHS", -1),
+    ],
+)
+def test_stays_exact_on_the_paths_that_only_large_problems_take(monkeypatch, module, name, value):
+    monkeypatch.setattr(module, name, value)
+    for seed in range(5000, 5120):
+        problem = gated_problem(seed)
+        assert proved_cost(problem) == cheapest_cost(problem), seed
+
+
+@pytest.mark.parametrize(("damage", "shaft_damage"), [(3, 1), (12, 4), (35, 7), (45, 1), (38, 7)])
+def test_a_long_corridor_costs_the_same_contracted_or_not(damage, shaft_damage):
+    full, contracted = (shaft_problem(300, damage, shaft_damage, 0, form) for form in (False, True))
+    assert proved_cost(full) == proved_cost(contracted)
+    assert (proved_cost(full) is None) == (damage == 38)
+
+
+def test_leaves_a_medkit_for_the_way_back_from_a_dead_end():
+    edges = [[0, 1, 1, 10], [1, 2, 1, 20], [2, 1, 1, 20], [1, 3, 1, 99]]
+    problem = one_way(edges, [[1, 20], [1, 30], [2, 90]], health=15)
+    moves = [["move", edge] for edge in range(4)]
+    plan = solve(problem).plan
+    assert [step for step in plan if step[0] == "move"] == moves
+    assert plan[1][0] == plan[-2][0] == "take"
+
+
+def test_makes_as_few_stops_as_its_walk_allows():
+    edges = [[node, node + 1, 1, 10] for node in range(5)]
+    problem = one_way(edges, [[0, 45], [1, 10], [2, 10], [3, 10], [4, 10]], health=11)
+    assert check_plan(problem, solve(problem).plan).detours == 1
+
+
+def test_takes_no_free_stroll():
+    problem = one_way([[0, 1, 0, 0], [1, 0, 0, 0], [0, 2, 0, 5]], [[1, 50]], health=10)
+    assert solve(problem).plan == [["move", 2]]
+
+
+def test_the_largest_numbers_stay_exact():
+    most, last = limits.MAX_EDGE_COST, limits.MAX_NODES - 1
+    edges = [[node, node + 1, most - 1, 1] for node in range(9998)]
+    edges += [[9998, last, most, 9999], [0, last, 0, most]]
+    problem = one_way(edges, [[9998, most]], limits.MAX_HEALTH, limits.MAX_HEALTH)
+    assert proved_cost(problem) == 9998 * (most - 1) + most
+
+
+def test_more_medkits_are_remembered_than_fit_in_a_word():
+    edges = [[0, 1, 1, 1], [1, 0, 1, 1], [0, 2, 1, 107]]
+    medkits = [[1, 1]] * 100
+    assert proved_cost(one_way(edges, medkits, health=10, max_health=200)) == 3
+    assert proved_cost(one_way(edges, medkits, health=9, max_health=200)) is None
+
+
+def test_a_handful_of_medkits_is_settled_however_they_lie():
+    assert solve(gathering(10, needed=52), work=1_000_000).status == "unsolvable"
+
+
+def test_out_of_work_it_gives_its_plan_and_bound_and_the_same_every_time():
+    problem, offers = gathering(30, needed=120, way_round=True), []
+    answer = solve(problem, work=100_000, on_offer=lambda *offer: offers.append(offer))
+    assert answer.status == "feasible"
+    assert 0 < answer.bound < check_plan(problem, answer.plan).cost
+    assert offers[-1][0] == answer.plan
+    again = solve(problem, work=100_000)
+    assert (again.plan, again.bound) == (answer.plan, answer.bound)
+    assert again.stats["expansions"] == answer.stats["expansions"]
+
+
+def test_whenever_it_is_stopped_its_claims_hold():
+    statuses = set()
+    for seed in range(40):
+        problem = gated_problem(seed)
+        best = cheapest_cost(problem)
+        for work in range(0, 6000, 500):
+            answer = solve(problem, work=work)
+            statuses.add(answer.status)
+            assert answer.status != "unsolvable" or best is None
+            assert best is None or answer.bound <= best
+            assert (answer.plan is not None) == (answer.status in ("optimal", "feasible"))
+            if answer.plan is not None:
+                cost = check_plan(problem, answer.plan).cost
+                assert (cost == answer.bound) == (answer.status == "optimal")
+    assert statuses == {"timeout", "feasible", "optimal", "unsolvable"}
+
+
+def test_stops_soon_after_its_work_limit_or_its_time():
+    problem, deadline = gathering(30, needed=140), Deadline(work=50_000)
+    assert Labels().solve(problem, deadline, 0).status == "timeout"
+    assert -10_000 < deadline.work_left <= 0
+    assert solve(problem, seconds=0.05, work=math.inf).status == "timeout"
+
+
+@pytest.mark.parametrize("way_round", [False, True])
+def test_out_of_room_it_gives_what_it_has(monkeypatch, way_round):
+    monkeypatch.setattr(race, "MAIN_LABELS", 3000)
+    monkeypatch.setattr(race, "SCOUT_LABELS", 3000)
+    answer = solve(gathering(30, needed=140, way_round=way_round))
+    assert answer.status == ("feasible" if way_round else "gave_up")
+    assert "limit" in answer.message
+
+
+def test_a_small_problem_takes_little_memory_and_gives_it_back():
+    problem = gated_problem(0)
+    solve(problem)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        solve(problem)
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert peak < 5_000_000
+    assert kept < 100_000
+
+
+def test_warming_up_compiles_all_that_is_ever_needed():
+    Labels().warm_up("detour")
+    kernels = [expansion.advance, tree.ancestry, contraction._grow_trees]
+    for problem in gathering(8, 30), replace(tangled_problem(1), health=np.int32(1)):
+        solve(problem)
+    assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]
+
+
+def test_naming_the_solver_does_not_load_numba():
+    code = "import sys, botbench.planning.solvers.labels; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
