@@ -41,3 +41,22 @@ def test_random_steps(benchmark, figure, peer, kind):
     figure(
         f"gym {kind}: a new level each episode", steps_a_second(name, level_seed=None), "steps/s"
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "bot"),
+    [("Maze", "survivor"), ("Lava", "ballistic"), ("Water", "planner"), ("Flood", "planner")],
+)
+def test_marks_to_beat(figure, kind, bot):
+    env = gymnasium.make(f"botbench/{kind}-v0").unwrapped
+    env.action_space.seed(0)
+
+    def random_return(seed):
+        env.reset(seed=seed, options={"level_seed": seed})
+        steps = [env.step(env.action_space.sample())]
+        while not any(steps[-1][2:4]):
+            steps.append(env.step(env.action_space.sample()))
+        return sum(step[1] for step in steps)
+
+    figure(f"gym {kind}: return of {bot}", np.mean([env.play(bot, s, s) for s in range(100)]))
+    figure(f"gym {kind}: return of random actions", np.mean([random_return(s) for s in range(100)]))

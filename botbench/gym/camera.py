@@ -25,8 +25,9 @@ class Camera:
     def frame(self) -> NDArray[np.uint8]:
         position, pixel = np.array(self._player.position), self._view / PIXELS
         floor = int(floor_of(self._level, position[2]))
-        whole = self._high - self._low <= self._view
-        corner = np.where(whole, (self._low + self._high) / 2, position[:2]) - self._view / 2
+        middle = (self._low + self._high) / 2
+        leeway = np.maximum(self._high - self._low - self._view, 0) / 2
+        corner = np.clip(position[:2], middle - leeway, middle + leeway) - self._view / 2
         areas = self._areas[floor] | self._pickups(floor, 4 * pixel)
         image = COLOURS[rasterise(areas, corner, pixel, (PIXELS, PIXELS))]
         column, row = (position[:2] - corner) / pixel

@@ -86,9 +86,8 @@ def _sense(
     _own_state(body, frame, senses)
     senses[9], senses[10] = share_left, has_flag
     if len(flags):
-        goal = 0 if has_flag else 1
-        senses[11] = (flags[goal, 0] - body.x) / (frame.x1 - frame.x0)
-        senses[12] = (flags[goal, 1] - body.y) / (frame.y1 - frame.y0)
+        goal, side = 0 if has_flag else 1, max(frame.x1 - frame.x0, frame.y1 - frame.y0)
+        senses[11], senses[12] = (flags[goal, 0] - body.x) / side, (flags[goal, 1] - body.y) / side
     _nearest_targets(body, contacts, things, targets, frame.range, now, senses[OWN:])
     _patch(body, frame, floors, terrain, senses[OWN + 4 * TARGETS :])
     for i in range(OWN + 4 * TARGETS):

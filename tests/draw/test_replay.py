@@ -8,7 +8,10 @@ from tests.browser import rendered
 
 NAME = "</script><img src=x>"
 USER = """<script>
-const set = (control, value, event) => { control.value = value; control.dispatchEvent(new Event(event)); };
+function set(control, value, event) {
+  control.value = value;
+  control.dispatchEvent(new Event(event));
+}
 const seen = { start: ui.map.toDataURL() };
 set(ui.time, 20, "input");
 Object.assign(seen, { later: ui.map.toDataURL(), readout: ui.bots.textContent });
