@@ -26,6 +26,10 @@ ItemKind = Literal["health_pack", "mini_health_pack", "weapon", "ammo", "shield"
 class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    def __eq__(self, other: object) -> bool:
+        """By content, since `==` on the NumPy tables gives no single answer."""
+        return isinstance(other, type(self)) and self.model_dump() == other.model_dump()
+
 
 class Travel(IntEnum):
     """How a nav edge is followed."""
@@ -155,6 +159,8 @@ class Level(Part):
         for name, boxes in tables.items():
             for row in np.flatnonzero((boxes[:, :3] >= boxes[:, 3:]).any(axis=1))[:1]:
                 raise ValueError(f"{name}[{row}]: the low corner must lie below the high one")
+        if list(self.floors) != sorted(set(self.floors)):
+            raise ValueError("floors: each must lie above the one before")
         return self
 
     @model_validator(mode="after")

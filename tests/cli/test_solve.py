@@ -1,0 +1,67 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import botbench
+from tests.core.problems import CORRIDOR_FILE, CORRIDOR_PLAN
+
+FIELDS = {
+    "file", "solver", "status", "cost", "bound", "detours",
+    "seconds", "prepare_seconds", "stats", "plan", "message",
+}  # fmt: skip
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path):
+    (tmp_path / "a problém.json").write_text(json.dumps(CORRIDOR_FILE))
+    (tmp_path / "dry.json").write_text(json.dumps(CORRIDOR_FILE | {"medkits": []}))
+
+
+def test_an_unsolvable_problem_is_an_answer(cli):
+    lines = cli("solve", "a problém.json", "dry.json", "--json", "--budget", 60).stdout
+    first, second = map(json.loads, lines.splitlines())
+    assert set(first) == FIELDS
+    assert (first["status"], first["cost"], first["detours"]) == ("optimal", 3072, 1)
+    assert (second["file"], second["status"], second["plan"]) == ("dry.json", "unsolvable", None)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["gone.json"], "gone.json: No such file"),
+        (["dry.json", "--solver", "lables"], "did you mean labels"),
+        (["dry.json", "--graph", "ful"], "did you mean full"),
+        (["dry.json", "--budget", "0"], "budget"),
+    ],
+)
+def test_bad_input_is_one_line(cli, options, cause):
+    done = cli("solve", *options, status=2)
+    assert done.stdout == ""
+    assert cause in done.stderr
+    assert done.stderr.count("\n") == 1
+
+
+def test_validate_tells_a_legal_plan_from_an_illegal_one(cli, tmp_path):
+    (tmp_path / "plan").write_text(json.dumps({"plan": CORRIDOR_PLAN}))
+    assert "valid, cost 3072" in cli("validate", "a problém.json", "plan").stdout
+    assert "step 2: there is no medkit 0" in cli("validate", "dry.json", "plan", status=1).stdout
+
+
+def test_solvers_lists_versions_and_reasons(cli):
+    listed = {
+        row["name"]: row for row in map(json.loads, cli("solvers", "--json").stdout.splitlines())
+    }
+    assert listed["labels"]["kinds"] == ["detour"]
+    assert all(row["version"] or row["unavailable"] for row in listed.values())
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, botbench.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "pydantic", "rich", "psutil"} & set(loaded)
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(botbench, name)) for name in botbench.__all__)
