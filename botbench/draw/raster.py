@@ -1,7 +1,7 @@
 """A floor as an array of pixels, for where Matplotlib is too slow."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from botbench.draw.top_view import PALETTE
 
@@ -11,7 +11,10 @@ COLOURS = np.array([list(bytes.fromhex(style.colour[1:])) for style in PALETTE.v
 
 
 def rasterise(
-    areas: dict[str, NDArray[np.float64]], corner: ArrayLike, pixel: float, size: tuple[int, int]
+    areas: dict[str, NDArray[np.float64]],
+    corner: NDArray[np.float64],
+    pixel: float,
+    size: tuple[int, int],
 ) -> NDArray[np.uint8]:
     """`size` is columns and rows. An area takes every pixel that it touches, so none is lost."""
     image = np.full(size[::-1], NAMES.index("wall"), np.uint8)

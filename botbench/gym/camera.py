@@ -41,7 +41,7 @@ class Camera:
     def _pickups(self, floor: int, half: float) -> dict[str, NDArray[np.float64]]:
         """Squares for the flags, and for the items that are there now."""
         world = self._player.world
-        spots = [
+        spots: list[tuple[str, object]] = [
             (i.kind, i.position) for n, i in enumerate(world.level.items) if world.item_present(n)
         ]
         spots += [(("red_flag", "blue_flag")[f.team], f.state.position) for f in world.flags]

@@ -27,7 +27,7 @@ _SEEDS = 2**31
 Step = tuple[Senses, float, bool, bool, dict[str, Any]]
 
 
-class LevelEnv(gymnasium.Env[Senses, int]):
+class LevelEnv(gymnasium.Env[Senses, Any]):
     """Any other keyword is a parameter of the generator, such as `Detours=4`.
 
     `level_seed` picks the level; None draws a new one for each episode.
@@ -97,7 +97,7 @@ class LevelEnv(gymnasium.Env[Senses, int]):
                 pass
         return self._score
 
-    def render(self) -> NDArray[np.uint8] | None:  # type: ignore[override]
+    def render(self) -> NDArray[np.uint8] | None:
         return self._camera.frame() if self._camera else None
 
     def _build(self, level_seed: int) -> None:
