@@ -18,5 +18,8 @@ class Direct(Walker):
     def next_route(self, observation: Observation) -> list[Waypoint]:
         if not self.known.flags:
             return []
+        return self.navigator.route(observation.position, self.flag_to_reach(observation))
+
+    def flag_to_reach(self, observation: Observation) -> int:
         team = observation.team if observation.has_flag else 1 - observation.team
-        return self.navigator.route(observation.position, flag_node(self.known, team))
+        return flag_node(self.known, team)

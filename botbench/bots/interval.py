@@ -71,24 +71,25 @@ class Interval:
         take_off = last_overhang(self._islands[here], origin, target)
         self.planned_route = [origin, take_off, target]
         run_up = dist(seen.position, origin) + dist(origin, take_off)
+        due = seen.time + run_up / RUN_SPEED
         seen = yield [Move(origin, take_off)]
-        seen = yield from self._come_to_rest(seen, run_up / RUN_SPEED - LAG_SECONDS)
+        seen = yield from self._come_to_rest(seen, due)
         if island_at(self._islands, seen.position) != here:
             return seen
         jump = Jump(double)
+        due = seen.time + LAG_SECONDS + jump.delay * double
         seen = yield [Move(target), jump]
-        failed_take_off = bool(seen.events) and _first_movement(seen) == "fell"
-        seen = yield from self._come_to_rest(seen, jump.delay if double else 0)
+        failed_take_off = _first_movement(seen) == "fell"
+        seen = yield from self._come_to_rest(seen, due)
         if not failed_take_off and island_at(self._islands, seen.position) != there:
             distance = float(np.linalg.norm(self._centres[there] - self._centres[here]))
             self._learn(double, distance, overshot=dist(origin, seen.position) > distance)
         return seen
 
-    def _come_to_rest(self, seen: Observation, seconds: float) -> Script:
-        """Wait at least that long, until the bot stands still on an island or is in the lava."""
-        until = seen.time + seconds
+    def _come_to_rest(self, seen: Observation, due: float) -> Script:
+        """Wait until the bot is in the lava, or stands still on an island once it is `due`."""
         while seen.position[2] > self._centres[0, 2] - 1 or not seen.on_ground:
-            if seen.time >= until and seen.on_ground and dist(seen.velocity, (0, 0, 0)) < 1:
+            if seen.time >= due and seen.on_ground and dist(seen.velocity, (0, 0, 0)) < 1:
                 break
             seen = yield None
         return seen

@@ -1,4 +1,4 @@
-"""A baseline: the nearest medkit. With a flag to fetch, only when health is low."""
+"""A baseline: the nearest medkit. With a flag to fetch, only when low and if it is nearer."""
 
 import numpy as np
 
@@ -47,6 +47,7 @@ class Nearest(Direct):
 
     def _soonest_medkit(self, observation: Observation) -> int | None:
         """One that it has taken is as far away as the time until it returns."""
-        running = self.navigator.distances(observation.position)[self._nodes] / RUN_SPEED
-        seconds = np.maximum(running, self._back_at - observation.time)
-        return int(seconds.argmin()) if np.isfinite(seconds).any() else None
+        running = self.navigator.distances(observation.position) / RUN_SPEED
+        seconds = np.maximum(running[self._nodes], self._back_at - observation.time)
+        to_the_flag = running[self.flag_to_reach(observation)] if self.known.flags else np.inf
+        return int(seconds.argmin()) if (seconds < to_the_flag).any() else None

@@ -20,6 +20,8 @@ from botbench.sim.records import (
 
 SAFE_LANDING_SPEED = 1200.0
 WATER_CUSHION = 100.0
+HAIR = 1e-7
+"""How long a body goes on past the moment at which something happens."""
 SKIN = 1e-3
 """Lengths and speeds below this are rounding."""
 
@@ -49,9 +51,9 @@ def find_footing(arena: Arena, body: Record, near: range, now: float) -> None:
             emit(arena, now, FELL, 0, 0)
     elif body.z < floor or (body.z == floor and body.vz <= 0):
         _land(arena, body, floor, now)
-    elif body.z + BODY_HEIGHT > ceiling:
+    body.at_ceiling = not body.grounded and body.z >= ceiling - BODY_HEIGHT and body.vz >= 0
+    if body.at_ceiling:
         body.z, body.vz = ceiling - BODY_HEIGHT, 0.0
-    body.last_z = body.z
 
 
 @kernel
@@ -106,13 +108,14 @@ def _distance_to_go(body: Record) -> float:
 @kernel
 def _floor_and_ceiling(arena: Arena, body: Record, near: range) -> tuple[float, float]:
     floor, ceiling = -inf, inf
+    overshoot = SKIN + abs(body.vz) * 2 * HAIR
     for slot in near:
         thing = thing_in(arena, slot)
         if thing.kind <= LIFT and is_within(thing.reach, thing, body):
-            climb = STEP_HEIGHT if body.grounded or thing.kind == LIFT else 0.0
-            if thing.z1 <= body.last_z + climb:
+            climb = STEP_HEIGHT if body.grounded or thing.kind == LIFT else overshoot
+            if thing.z1 <= body.z + climb:
                 floor = max(floor, thing.z1)
-            elif thing.z0 >= body.last_z + BODY_HEIGHT - SKIN:
+            elif thing.z0 >= body.z + BODY_HEIGHT - overshoot:
                 ceiling = min(ceiling, thing.z0)
     return floor, ceiling
 

@@ -24,6 +24,7 @@ _MOVEMENTS: dict[int, EventKind] = {
 _NEWBORN = np.zeros(1, records.BODY)
 _NEWBORN[["health", "alive", "grounded"]] = rules.FULL_HEALTH, True, True
 _NEWBORN[["face_x", "second_at", "volume"]] = 1.0, inf, -1
+_NEWBORN_BYTES = _NEWBORN.view(np.uint8)  # Copying column by column is many times slower.
 
 
 class Player:
@@ -36,7 +37,9 @@ class Player:
         self._record = body[["health", "distance", "islands", "x", "y", "z"]]
         self._move = body[["first_x", "first_y", "then_x", "then_y", "legs"]]
         self._jump = body[["jump_speed", "second_speed", "second_at"]]
-        self._birth = body[["x", "y", "z", "last_z", "born"]]
+        self._birth = body[["x", "y", "z", "born"]]
+        self._life = body[["health", "alive"]]
+        self._bytes = body.view(np.uint8)
         self._lasting = body[["distance", "islands", "moment"]]
         self.flag: Flag | None = None
         self.reset()
@@ -58,15 +61,15 @@ class Player:
             self.die(time, "respawn")
         x, y, z = self.world.inside(position) if position else self.world.pick_start(self.team)
         distance, islands, moment = self._lasting.item()
-        self.body[:] = _NEWBORN
-        self._birth[0] = x, y, z, z, time
+        self._bytes[:] = _NEWBORN_BYTES
+        self._birth[0] = x, y, z, time
         self._lasting[0] = distance, islands, moment + 2  # The gap ends every contact.
         self.alive = True
         self.events.append(Event("spawned", time))
 
     def die(self, time: float, cause: str) -> None:
         self.alive = False
-        self.body[["health", "alive"]] = 0, False
+        self._life[0] = 0, False
         self.deaths += 1
         self.first_death = min(self.first_death, time)
         self.events.append(Event("died", time, cause=cause))

@@ -34,9 +34,9 @@ THING = _columns("x0 y0 z0 x1 y1 z1 reach back_at", "kind index contact amount c
 LIFT_STATE = _columns("started move_seconds wait_seconds", "first_stop legs")
 
 BODY = _columns(
-    "x y z vx vy vz distance last_z run_x run_y face_x face_y first_x first_y then_x then_y "
+    "x y z vx vy vz distance run_x run_y face_x face_y first_x first_y then_x then_y "
     "jump_speed second_speed second_at born wake_at",
-    "health grounded islands alive legs sliding volume drain_hits moment",
+    "health grounded islands alive legs sliding at_ceiling volume drain_hits moment",
 )
 """`run` is the horizontal velocity that it wants, and `v` what the walls leave of it.
 

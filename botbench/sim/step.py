@@ -13,6 +13,7 @@ from botbench.sim.geometry import common, span_from_above, span_in_height
 from botbench.sim.grid import HORIZON, thing_in, things_near
 from botbench.sim.lifts import work_lifts
 from botbench.sim.motion import (
+    HAIR,
     aim,
     arrive,
     find_footing,
@@ -23,7 +24,6 @@ from botbench.sim.motion import (
 )
 from botbench.sim.records import Arena, Record, Table, entry_kernel, kernel
 
-HAIR = 1e-7
 CURVE_SECONDS = 1 / 32
 """A curved path, along a wall or under sideways gravity, is made of glides this long."""
 
@@ -64,7 +64,8 @@ def _pull(settings: Record, body: Record) -> float:
     """The vertical acceleration, which ends at terminal velocity."""
     gravity = settings.gravity_z
     at_limit = body.vz * gravity > 0 and abs(body.vz) >= settings.terminal_velocity
-    return 0.0 if body.grounded or at_limit else gravity
+    held = body.grounded or (body.at_ceiling and gravity > 0)
+    return 0.0 if held or at_limit else gravity
 
 
 @kernel
