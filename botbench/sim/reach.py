@@ -47,11 +47,11 @@ def longest_jump(gravity: float, terminal_velocity: float = inf, headroom: float
     if gravity <= 0:
         return inf
     speeds = (rules.JUMP_SPEED, rules.SECOND_JUMP_SPEED)
-    seconds = sum(_air_time(v, gravity, terminal_velocity, max(headroom, 0)) for v in speeds)
+    seconds = sum(air_time(v, gravity, terminal_velocity, max(headroom, 0)) for v in speeds)
     return rules.RUN_SPEED * seconds
 
 
-def _air_time(speed: float, gravity: float, terminal_velocity: float, headroom: float) -> float:
+def air_time(speed: float, gravity: float, terminal_velocity: float, headroom: float) -> float:
     height = min(speed**2 / (2 * gravity), headroom)
     rising = (speed - sqrt(max(speed**2 - 2 * gravity * height, 0))) / gravity
     landing_speed = min(sqrt(2 * gravity * height), terminal_velocity)
