@@ -51,7 +51,8 @@ def harshest_hazard(level: Level) -> int:
             except InputError as error:
                 too_large = error  # Harsher water means shorter crossings, and fewer.
                 return False
-            if planner.plan(task.problem).solved:
+            # Any plan will do, and without costs the first one found is optimal.
+            if planner.plan(replace(task.problem, edges=task.problem.edges * (1, 1, 0, 1))).solved:
                 solved.add(factor)
             return factor not in solved
 

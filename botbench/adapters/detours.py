@@ -43,6 +43,11 @@ class DetourTask:
         return route
 
 
+def check_graph(graph: str) -> None:
+    if graph not in GRAPHS:
+        raise InputError(f"there is no graph {graph!r}; {did_you_mean(graph, GRAPHS)}")
+
+
 def detour_task(
     known: KnownMap,
     graph: str = "contracted",
@@ -54,8 +59,7 @@ def detour_task(
     taken: Iterable[int] = (),
 ) -> DetourTask:
     """`start` is a nav point, by default the team's first. `taken` holds indices of items."""
-    if graph not in GRAPHS:
-        raise InputError(f"there is no graph {graph!r}; {did_you_mean(graph, GRAPHS)}")
+    check_graph(graph)
     flags = {flag.team == team: flag.node for flag in known.flags}
     if len(flags) != 2:
         raise InputError("a detour problem needs a level with a flag for each team")

@@ -2,11 +2,35 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from botbench.core.rules import BODY_RADIUS
 
 ISLAND_BREADTH = 256
 MAX_SHAFTS = 50_000
+
+
+class Wading(NamedTuple):
+    """An amount for each kind of nav edge, and their sums from one dry spot to another."""
+
+    flag_to_junction: float
+    junction_to_junction: float
+    junction_to_island: float
+    flag_to_flag: float
+    """Where there are no shafts."""
+
+    def between_shafts(self, apart: int) -> float:
+        return 2 * self.junction_to_island + apart * self.junction_to_junction
+
+    def from_flag(self, shaft: int) -> float:
+        """To the island of a shaft, the nearest being 1."""
+        along = self.flag_to_junction + (shaft - 1) * self.junction_to_junction
+        return along + self.junction_to_island
+
+    def between_flags(self, shafts: int) -> float:
+        if not shafts:
+            return self.flag_to_flag
+        return 2 * self.flag_to_junction + (shafts - 1) * self.junction_to_junction
 
 
 @dataclass(frozen=True)
@@ -37,24 +61,13 @@ class Corridor:
         """
         return self.level_width // 3
 
-    def wet_between_shafts(self, apart: int) -> float:
-        return 2 * self._wet_in_shaft + apart * self.pitch
-
-    def wet_from_flag(self, shaft: int) -> float:
-        """To the island of a shaft, the nearest being 1."""
-        return self._wet_to_junction + (shaft - 1) * self.pitch + self._wet_in_shaft
-
-    def wet_between_flags(self, shafts: int) -> float:
-        if not shafts:
-            return self.corridor_length + 2 * BODY_RADIUS
-        return 2 * self._wet_to_junction + (shafts - 1) * self.pitch
-
     @property
-    def _wet_in_shaft(self) -> float:
-        return self.mouth_gap + self.shaft_length + BODY_RADIUS
-
-    @property
-    def _wet_to_junction(self) -> float:
+    def wet_lengths(self) -> Wading:
         from_shore = self.corridor_length + self.level_width / 2
         slope = (self.level_width / 2 - self.mouth_gap) / (from_shore + ISLAND_BREADTH / 2)
-        return (from_shore + BODY_RADIUS) * math.hypot(1, slope)
+        return Wading(
+            flag_to_junction=(from_shore + BODY_RADIUS) * math.hypot(1, slope),
+            junction_to_junction=self.pitch,
+            junction_to_island=self.mouth_gap + self.shaft_length + BODY_RADIUS,
+            flag_to_flag=self.corridor_length + 2 * BODY_RADIUS,
+        )

@@ -12,7 +12,7 @@ from itertools import count, takewhile
 
 from botbench.adapters.damage import planned_hits
 from botbench.core.rules import FULL_HEALTH, MEDKIT_HEAL
-from botbench.generators.water_corridor import Corridor
+from botbench.generators.water_corridor import Corridor, Wading
 
 _SHAFT_HEAL = 2 * MEDKIT_HEAL
 
@@ -24,11 +24,14 @@ _START: Front = ((0, FULL_HEALTH),)
 class Depths:
     """The water must hurt. The corridor's own number of shafts plays no part."""
 
-    def __init__(self, corridor: Corridor) -> None:
-        self._corridor = corridor
-        self.hops = self._survivable(corridor.wet_between_shafts)
+    def __init__(self, corridor: Corridor, full_graph: bool = False) -> None:
+        self._hazard, self._wading = corridor.damage_per_sec, corridor.wet_lengths
+        self._hits: Callable[[float], int] = planned_hits
+        if full_graph:  # It rounds each edge, where the contracted graph rounds their sum.
+            self._wading, self._hits = Wading(*map(planned_hits, self._wading)), int
+        self.hops = self._survivable(self._wading.between_shafts)
         """The damage from a shaft to the next, to the one after that, and so on."""
-        self.ends = self._survivable(corridor.wet_from_flag)
+        self.ends = self._survivable(self._wading.from_flag)
         """The damage from a flag to its nearest shaft, to the second, and so on."""
         self._fronts: list[Front] = []
         self._seen: dict[tuple[Front, ...], tuple[int, int]] = {}
@@ -46,7 +49,7 @@ class Depths:
 
     def detours(self, shafts: int) -> float:
         """Infinite if there is no plan."""
-        direct = self._damage(self._corridor.wet_between_flags(shafts))
+        direct = self._damage(self._wading.between_flags(shafts))
         last_shafts = map(self._front, reversed(range(shafts)))
         approaches = [(front, end) for end, front in zip(self.ends, last_shafts, strict=False)]
         at_flag = _arrivals([(_START, direct), *approaches])
@@ -58,11 +61,11 @@ class Depths:
         )
         return min(totals, default=math.inf)
 
-    def _damage(self, wet_length: float) -> int:
-        return self._corridor.damage_per_sec * planned_hits(wet_length)
+    def _damage(self, amount: float) -> int:
+        return self._hazard * self._hits(amount)
 
-    def _survivable(self, wet_length: Callable[[int], float]) -> list[int]:
-        damages = (self._damage(wet_length(shafts)) for shafts in count(1))
+    def _survivable(self, amount: Callable[[int], float]) -> list[int]:
+        damages = (self._damage(amount(shafts)) for shafts in count(1))
         return list(takewhile(lambda damage: damage < FULL_HEALTH, damages))
 
     def _front(self, shaft: int) -> Front:

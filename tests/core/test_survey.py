@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from botbench.core.ranges import matches, spread
-from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
 from botbench.core.survey import known_map
+from tests.core.bodies import touching
 from tests.sim.levels import room, water
 
 POOL = (1000, 200, 0, 2000, 800, 16)
@@ -13,15 +13,6 @@ POOL = (1000, 200, 0, 2000, 800, 16)
 
 def survey_of_edge(start, end, *volumes):
     return known_map(room([start, end], [(0, 1, 0)], volumes=volumes))
-
-
-def touching(feet, boxes):
-    gaps = np.maximum(
-        np.maximum(boxes[:, :2] - feet[:, None, :2], feet[:, None, :2] - boxes[:, 3:5]), 0
-    )
-    heights = feet[:, None, 2]
-    level_with = (heights < boxes[:, 5]) & (heights + BODY_HEIGHT > boxes[:, 2])
-    return ((np.linalg.norm(gaps, axis=2) < BODY_RADIUS) & level_with).any(axis=1)
 
 
 def test_the_radius_is_wet_at_both_ends():

@@ -8,7 +8,7 @@ from botbench.core.level_file import level_text
 from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level
 from tests.adapters.capture import assert_captures, planned_damage
-from tests.core.test_survey import touching
+from tests.core.bodies import touching
 from tests.generators.soundness import assert_sound
 from tests.planning.solvers.exhaustive import cheapest_cost
 

@@ -15,7 +15,7 @@ from botbench.generators.water_corridor import Corridor
 from botbench.generators.water_depth import Depths
 from botbench.generators.water_search import find_corridor
 from tests.adapters.capture import assert_captures, planned_damage, repriced, solve
-from tests.core.test_survey import touching
+from tests.core.bodies import touching
 
 THESIS = {"CorridorLength": 768, "ShaftLength": 256, "DamagePerSec": 7}
 
@@ -96,6 +96,13 @@ def test_the_quick_count_agrees_with_the_planner_in_any_corridor():
         corridor = Corridor(width, length, shaft, rng.randint(1, 12), rng.randint(0, 40))
         level = make_level("water", vars(corridor), solver=None)
         assert depths_of_cheapest_plans(level) == {Depths(corridor).detours(corridor.num_shafts)}
+
+
+@pytest.mark.parametrize("forced", [False, True])
+@pytest.mark.parametrize("detours", [1, 2, 3, 4, 9, 32, 63])
+def test_the_families_can_be_solved_on_the_full_graph_too(detours, forced):
+    level = make_level("water", {"Detours": detours, "Forced": forced}, 7, solver=None)
+    assert solve(problem_of(level, "full")).detours >= detours
 
 
 def test_the_seed_picks_the_corridor_only_when_there_is_a_choice():
