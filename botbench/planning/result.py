@@ -73,4 +73,4 @@ def _finite(bound: Any) -> float | None:
         raise IllegalPlan(f"the bound {bound!r} is not a number")
     if bound is None or not math.isfinite(bound):
         return None
-    return int(bound) if bound == int(bound) else float(bound)
+    return math.floor(bound) if bound == math.floor(bound) else float(bound)
