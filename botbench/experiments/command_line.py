@@ -8,7 +8,7 @@ from typing import Any
 def command_line(command: str, levels: str, settings: Mapping[str, Any], **options: Any) -> str:
     """A list repeats its option, and None leaves it out."""
     words = ["botbench", command, levels]
-    options["set"] = [f"{key}={value}" for key, value in settings.items()]
+    options["set"] = [f"{key}={'' if value is None else value}" for key, value in settings.items()]
     for name, given in options.items():
         for value in given if isinstance(given, list) else [given]:
             if value is not None:

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath, naming
+from botbench.core.files import Any, naming
 from botbench.core.limits import MAX_CITIES
 from botbench.core.rules import THINKING_SECONDS
 from botbench.experiments.command_line import command_line
 from botbench.experiments.comparison import Comparison, summarise_comparison
 from botbench.experiments.progress import Progress
 from botbench.experiments.records import Experiment, SolverRun
+from botbench.experiments.report import Report
 from botbench.experiments.runner import Runner, Venue, open_runner, seed_range
 from botbench.experiments.solver_entrant import SolverEntrant, solver_entrants
 from botbench.experiments.supply import level_conditions, problem_supply
@@ -51,14 +52,15 @@ def compare(
     if encoding is not None:
         check_encoding(encoding)
     limits: dict[str, Any] = {"budget": float(budget), "encoding": encoding, "memory_mb": memory_mb}
-    conditions = limits | {"graph": graph} | level_conditions(settings or {})
+    settings = dict(settings or {})
+    conditions = limits | {"graph": graph} | level_conditions(settings)
     names = [solvers] if isinstance(solvers, str) else solvers
     entrants = solver_entrants(names, chosen.problem_kind, seeds=seeds, **limits)
     contenders = [entrant.contender for entrant in entrants]
     command = command_line(
         "compare",
         family,
-        conditions["settings"],
+        settings,
         solver=[contender.name for contender in contenders],
         sizes=",".join(map(str, ladder)),
         seeds=seeds,
@@ -69,11 +71,21 @@ def compare(
         memory=memory_mb,
     )
     experiment = Experiment("compare", family, conditions)
-    supply = problem_supply(family, graph, settings or {}, (ladder[0], first_seed))
+    supply = problem_supply(family, graph, settings, (ladder[0], first_seed))
     with open_runner(experiment, entrants, supply, command, venue) as runner:
         runs = _climb(runner, entrants, ladder, seed_list, strict=sizes is not None)
-        page, chart = runner.finish()
-    return replace(summarise_comparison(family, contenders, runs), report=page, chart=chart)
+        written = runner.finish()
+    if written is None:
+        return summarise_comparison(family, contenders, runs)
+    comparison = summarise_comparison(family, contenders, runs + _witnesses(written, runs))
+    return replace(comparison, report=written.page, chart=written.charts[0])
+
+
+def _witnesses(written: Report, runs: list[SolverRun]) -> list[SolverRun]:
+    """Other solvers' stored runs on the same instances, against which these are held too."""
+    names, places = {run.solver for run in runs}, {(run.size, run.seed) for run in runs}
+    stored = cast(Comparison, written.results[0]).runs
+    return [run for run in stored if run.solver not in names and (run.size, run.seed) in places]
 
 
 def _checked_sizes(sizes: Iterable[int], family: Family) -> list[int]:

@@ -14,7 +14,7 @@ from botbench.experiments.machine import usable_cores
 from botbench.experiments.pool import Pool
 from botbench.experiments.progress import Progress
 from botbench.experiments.records import Experiment, Instance, Record
-from botbench.experiments.report import write_report
+from botbench.experiments.report import Report, write_report
 from botbench.experiments.store import FILE_NAME, Store, open_store, taking_turns
 from botbench.experiments.supply import Supply
 
@@ -86,14 +86,13 @@ class Runner:
                 self._store.add_run(job.entrant.contender, job.instance, record, machine)
                 yield Finished(job.entrant.contender.name, job.instance, record, reused=False)
 
-    def finish(self) -> tuple[Path | None, Path | None]:
-        """Stop the workers, write the report, and return its page and its main chart."""
+    def finish(self) -> Report | None:
+        """Stop the workers and write the report, in which this experiment comes first."""
         self._executor.close()
         if self._out is None:
-            return None, None
+            return None
         self.progress.stage("writing the report")
-        written = write_report(self._store, Path(self._out))
-        return written.page, written.charts[0]
+        return write_report(self._store, Path(self._out))
 
     def _next_batch(
         self, entrants: Sequence[Entrant], size: int, seeds: Iterator[int]

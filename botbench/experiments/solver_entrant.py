@@ -29,8 +29,8 @@ class SolverEntrant:
         return SolverWorker(plugins[0], self.memory_mb, core)
 
     def run(self, worker: SolverWorker, content: Posed, seed: int) -> Record:
-        info, expected = worker.info, self.contender.version
-        if not info.unavailable and info.version != expected:
+        expected = self.contender.version
+        if expected and not (info := worker.info).unavailable and info.version != expected:
             message = f"its version is {info.version!r} where it runs, not {expected!r}"
             return {"status": "unavailable", "message": message}
         result = worker.solve(content.problem, self.budget, seed)

@@ -94,8 +94,10 @@ def _target_digest(plugin: Plugin) -> str:
     if plugin.file:
         return target
     package = find_spec(target.partition(":")[0].partition(".")[0])
-    places = (package.submodule_search_locations or [package.origin]) if package else []
-    return digest(target, [_code_digest(Path(place)) for place in places if place])
+    if package is None:
+        return target
+    places = package.submodule_search_locations or [str(package.origin)]
+    return digest(target, [_code_digest(Path(place)) for place in places])
 
 
 def _class_source(target: Any) -> str:

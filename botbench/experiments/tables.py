@@ -43,7 +43,7 @@ def shown(value: float | None, style: Callable[[float], str]) -> str:
 
 def interval(estimate: Estimate | None, style: Callable[[float], str], mark: bool = False) -> str:
     if estimate is None or estimate.low is None or estimate.high is None:
-        return shown(estimate and estimate.value, style)
+        return style(estimate.value) if estimate else NOTHING
     star = " *" if mark and estimate.excludes_zero else ""
     return f"{style(estimate.value)} [{style(estimate.low)}, {style(estimate.high)}]{star}"
 

@@ -69,5 +69,6 @@ def tournament(
         for name, instance, record, reused in runner.run(entrants, 0, seed_list, f"{kind} levels"):
             runs.append(BotRun(bot=name, seed=instance.seed, **record))
             runner.progress.result(runs[-1], reused)
-        page, chart = runner.finish()
-    return replace(summarise_tournament(kind, contenders, runs), report=page, chart=chart)
+        written = runner.finish()
+    played = summarise_tournament(kind, contenders, runs)
+    return replace(played, report=written.page, chart=written.charts[0]) if written else played

@@ -10,6 +10,9 @@ from botbench.core.check import Problem
 from botbench.core.detour import DetourProblem
 from botbench.core.tour import TourProblem
 
+_FRAIL = {"health": 10, "max_health": 10}
+"""Few levels of health keep a STRIPS encoding small."""
+
 
 @dataclass(frozen=True)
 class Case:
@@ -36,8 +39,8 @@ def _both_ways(*edges: tuple[int, int, int, int]) -> list[tuple[int, int, int, i
 
 
 def _detours(edges: Any, medkits: Any, flag: int, **state: Any) -> DetourProblem:
-    state = {"health": 100, "start": 0} | state
-    return DetourProblem(max_health=100, flag=flag, home=0, edges=edges, medkits=medkits, **state)
+    state = {"health": 100, "max_health": 100, "start": 0} | state
+    return DetourProblem(flag=flag, home=0, edges=edges, medkits=medkits, **state)
 
 
 def _detour_suite() -> Suite:
@@ -64,20 +67,21 @@ def _detour_suite() -> Suite:
     return Suite(
         solvable,
         Case("too few medkits", _detours(tempting, [(3, 20)], 2)),
-        Case("a corridor of parallel edges", _detours(_both_ways(*ladder), [], 4), 80),
-        Case("a flooded grid with 500 medkits", _flooded_grid(side=40, medkit_count=500)),
+        Case("a corridor of parallel edges", _detours(_both_ways(*ladder), [], 4, **_FRAIL), 80),
+        Case("a flooded grid with 80 medkits", _flooded_grid(side=10, medkit_count=80)),
     )
 
 
 def _flooded_grid(side: int, medkit_count: int) -> DetourProblem:
+    """Quick to encode, and slow to search."""
     rng = np.random.default_rng(0)
     nodes = np.arange(side * side).reshape(side, side)
     heres = np.concatenate([nodes[:-1], nodes[:, :-1]], axis=None)
     theres = np.concatenate([nodes[1:], nodes[:, 1:]], axis=None)
-    costs, damages = rng.integers(50, 150, len(heres)), rng.integers(14, 24, len(heres))
+    costs, damages = rng.integers(50, 150, len(heres)), rng.integers(2, 5, len(heres))
     edges = _both_ways(*zip(heres, theres, costs, damages, strict=True))
-    medkits = [(node, 25) for node in rng.choice(nodes.size, medkit_count, replace=False)]
-    return _detours(edges, medkits, nodes.size - 1)
+    medkits = [(node, 3) for node in rng.choice(nodes.size, medkit_count, replace=False)]
+    return _detours(edges, medkits, nodes.size - 1, **_FRAIL)
 
 
 def _tour_suite() -> Suite:

@@ -12,7 +12,7 @@ from botbench.testing.cases import Case, suite
 KINDS = ("detour", "tour")
 SHORT_SECONDS = 0.3
 PATIENT_SECONDS = 5.0
-"""A case gets the short deadline first, since some solvers use all the time that they have."""
+"""Some solvers use all the time that they get, so this is only for one that needs it."""
 _ON_TIME_SECONDS = 0.05
 
 Outcome = Literal["pass", "warn", "fail"]
@@ -53,6 +53,7 @@ def check_solver(solver: Any, *, lateness: float = 1.0) -> Verdict:
 class _Examiner:
     def __init__(self, worker: SolverWorker, lateness: float) -> None:
         self._worker, self._lateness = worker, lateness
+        self._seconds = SHORT_SECONDS
 
     def findings(self) -> Iterator[Finding]:
         info = self._worker.info
@@ -68,14 +69,13 @@ class _Examiner:
 
     def _examine(self, kind: str) -> Iterator[tuple[str, Judgement]]:
         cases = suite(kind)
-        answers = []
+        answers, self._seconds = [], SHORT_SECONDS
         for case in cases.solvable:
-            answers.append((case, self._patiently(case)))
-            if answers[-1][1].status == "timeout" and self._was_killed(
-                answers[-1][1], PATIENT_SECONDS
-            ):
+            result = self._patiently(case)
+            if not result.solved and self._was_killed(result, self._seconds):
                 yield "deadline", ("fail", _overrun(case))
                 return
+            answers.append((case, result))
         yield "valid plans", _valid_plans(answers)
         yield "known optima", _known_optima(answers, self._worker.info.proves_optimality)
         yield "unsolvable", _unsolvable(cases.unsolvable, self._solve(cases.unsolvable, 1.0))
@@ -89,18 +89,23 @@ class _Examiner:
         return result.seconds >= seconds + self._lateness
 
     def _patiently(self, case: Case) -> Result:
-        result = self._solve(case, SHORT_SECONDS)
-        return self._solve(case, PATIENT_SECONDS) if result.status == "timeout" else result
+        result = self._solve(case, self._seconds)
+        if result.status == "timeout" and self._seconds < PATIENT_SECONDS:
+            self._seconds = PATIENT_SECONDS
+            result = self._solve(case, self._seconds)
+        return result
 
     def _repeatability(self, case: Case) -> Judgement:
-        results = [self._patiently(case) for _ in range(3)]
+        results = [self._patiently(case)]
+        if results[0].solved:
+            results += [self._solve(case, self._seconds) for _ in range(2)]
         if fault := next(filter(None, (_fault(case, result) for result in results)), None):
             return "fail", fault
-        if not any(result.solved for result in results):
+        if not results[0].solved:
             return "warn", f"not tested: no plan for {case.name}"
         if all(result.plan == results[0].plan for result in results):
             return "pass", "the same seed gave the same plan three times"
-        if all(result.seconds > SHORT_SECONDS / 2 for result in results):
+        if any(result.seconds > self._seconds / 2 for result in results):
             return "warn", "the same seed gave different plans, in runs that the clock ended"
         return "fail", (
             f"the same seed gave different plans for {case.name}; "

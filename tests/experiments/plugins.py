@@ -102,6 +102,12 @@ class Shuffles(InOrder):
         return random.sample(super().order(problem), len(problem.distances))
 
 
+class Dawdles(InOrder):
+    def solve(self, problem, deadline, seed):
+        time.sleep(600 * (len(problem.distances) > self.largest))
+        return super().solve(problem, deadline, seed)
+
+
 class Idle:
     def start(self, known_map, seed):
         pass

@@ -114,6 +114,21 @@ def test_the_loss_of_the_client_and_then_of_a_worker_loses_no_run(dask, tmp_path
     wait_for(lambda: not dask.solver_processes())
 
 
+def test_the_loss_of_the_scheduler_is_one_line(dask, tmp_path):
+    """This ends the cluster, so it comes after the tests that use it."""
+    copy_plugins(tmp_path)
+    log = tmp_path / "log"
+    solver = f"--solver=my.py:InOrder[log={log},sleep=0.2]"
+    command = start(tmp_path, "compare", "maze", solver, "--seeds=50", "--scheduler", dask.address)
+    wait_for(lambda: len(lines(log)) >= 3)
+    dask.scheduler.kill()
+    _, errors = command.communicate(timeout=60)
+    assert command.returncode == 1
+    assert "lost the scheduler" in errors.splitlines()[-1]
+    assert "Traceback" not in errors
+    wait_for(lambda: not dask.solver_processes())
+
+
 def test_an_address_where_nothing_listens_is_a_failure(monkeypatch):
     monkeypatch.setattr(client_end, "CONNECT_SECONDS", 0.2)
     with socket.socket() as unused, pytest.raises(Failure, match="no Dask scheduler answers"):

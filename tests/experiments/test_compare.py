@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from botbench import InputError, compare
-from botbench.experiments import runner, supply
+from botbench.core.files import write_text
+from botbench.experiments import plots, supply
 from botbench.experiments.progress import Progress
-from botbench.experiments.report import Report
 from tests.experiments.support import copy_plugins, lines, marked_processes, start, stored_runs
 
 
@@ -25,8 +25,10 @@ def log(tmp_path):
 
 @pytest.fixture
 def tours(tmp_path, monkeypatch):
-    """Compare on small mazes in one folder, without the time that a report takes."""
-    monkeypatch.setattr(runner, "write_report", lambda _, out: Report(out, [out], [], []))
+    """Compare on small mazes in one folder, without the time that charts take."""
+    monkeypatch.setattr(
+        plots, "save_chart", lambda chart, summary, of, png, stamp: write_text(png, "")
+    )
 
     def run(*solvers, **options):
         usual = {"sizes": [6], "seeds": 2, "budget": 30, "out": tmp_path / "out"}
@@ -90,6 +92,13 @@ def test_crashed_and_unavailable_runs_are_retried(tours, my, log, tmp_path):
     (tmp_path / "installed").touch()
     assert [run.status for run in tours(*solvers).runs] == ["feasible"] * 4
     assert len(lines(log)) == 3
+
+
+def test_a_solver_is_held_against_those_stored_before(tours, my):
+    tours("held-karp", sizes=[9], seeds=1)
+    comparison = tours(f"{my}:InOrder[claim=optimal]", sizes=[9], seeds=1)
+    assert [each.witness for each in comparison.contradictions] == ["held-karp"]
+    assert [standing.contradicted for standing in comparison.standings] == [True]
 
 
 def test_a_file_that_dies_on_import_fails_alone(tours, my, tmp_path):

@@ -1,0 +1,39 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+FAILING = """
+from botbench import Answer, TourProblem
+
+class Quits:
+    kinds = {"tour"}
+    def solve(self, problem, deadline, seed):
+        return Answer("gave_up", message="too hard")
+
+def test_quits(time_solver):
+    time_solver(Quits, TourProblem([[0, 1], [1, 0]]), budget=60)
+"""
+
+
+def python(folder, *arguments):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+
+
+def test_the_example_is_timed_and_a_solver_with_no_plan_fails(tmp_path):
+    for name in ("my_solver.py", "test_my_solver.py"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    (tmp_path / "test_quits.py").write_text(FAILING)
+    output = python(tmp_path, "-m", "pytest", "--benchmark-json=times.json").stdout
+    assert "1 failed, 2 passed" in output
+    assert "Quits has no plan within 60 s: gave_up" in output
+    timed = json.loads((tmp_path / "times.json").read_text())["benchmarks"][0]
+    assert (timed["stats"]["rounds"], timed["extra_info"]["status"]) == (3, "optimal")
+
+
+def test_the_plug_in_is_light(tmp_path):
+    script = "import sys, botbench.testing.fixture; print('numpy' in sys.modules)"
+    assert python(tmp_path, "-c", script).stdout.strip() == "False"
