@@ -103,7 +103,7 @@ def test_stays_exact_on_the_paths_that_only_large_problems_take(monkeypatch, mod
         assert proved_cost(problem) == cheapest_cost(problem), seed
 
 
-@pytest.mark.parametrize(("damage", "shaft_damage"), [(3, 1), (12, 4), (35, 7), (45, 1), (38, 7)])
+@pytest.mark.parametrize(("damage", "shaft_damage"), [(3, 1), (12, 4), (35, 7), (44, 1), (38, 7)])
 def test_a_long_corridor_costs_the_same_contracted_or_not(damage, shaft_damage):
     full, contracted = (shaft_problem(300, damage, shaft_damage, 0, form) for form in (False, True))
     assert proved_cost(full) == proved_cost(contracted)

@@ -15,14 +15,14 @@ from botbench.planning.solvers.labels.fronts import (
 )
 from botbench.planning.solvers.labels.heap import heap_size, pop, push
 from botbench.planning.solvers.labels.kernel import kernel, step
-from botbench.planning.solvers.labels.memory import Memory, remembers
+from botbench.planning.solvers.labels.memory import Memory, remembered_at
 from botbench.planning.solvers.labels.network import Graph
 from botbench.planning.solvers.labels.tree import NONE, Tree
 
 MOST_COST = 4 * 10**18
 """Keeps a cost, a shortcut and an estimate together within 64 bits."""
 PAUSED, FOUND, EXHAUSTED, FULL = range(4)
-ARC_TICKS, TRIAL_TICKS, LABEL_TICKS = 3, 20, 120
+ARC_TICKS, KIT_TICKS, TRIAL_TICKS, LABEL_TICKS = 3, 8, 20, 120
 """Effort in ticks, of which looking at one entry of a front takes one."""
 
 
@@ -90,7 +90,7 @@ def _is_spent(tree: Tree, index: int, node: int, kit: int) -> bool:
         label = tree.labels[index]
         if label["node"] == node and label["kit"] == kit:
             return True
-        tree.state[0]["ticks"] += 3
+        tree.state[0]["ticks"] += ARC_TICKS
         index = label["parent"]
     return False
 
@@ -102,10 +102,9 @@ def _carry(graph: Graph, memory: Memory, tree: Tree, node: int, parent: int, kit
     used = kit_sets.draft(pool)
     if parent != NONE:
         for earlier in kit_sets.members(pool, tree.labels[parent]["used"]):
-            tree.state[0]["ticks"] += (
-                8 + (memory.first_site[node + 1] - memory.first_site[node]) // 2
-            )
-            if remembers(memory, node, graph.kits[earlier, 0]):
+            sites = remembered_at(memory, node)
+            tree.state[0]["ticks"] += KIT_TICKS + len(sites) // 2
+            if kit_sets.contains(sites, graph.kits[earlier, 0]):
                 kit_sets.include(pool, used, earlier)
     if kit != NONE:
         kit_sets.include(pool, used, kit)

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botbench.core.ranges import Ints, spread
-from botbench.planning.solvers.labels.kernel import step
-from botbench.planning.solvers.labels.kit_sets import contains
+from botbench.planning.solvers.labels.kernel import view
 from botbench.planning.solvers.labels.network import Network
 from botbench.planning.solvers.labels.walk import Walk
 
@@ -35,9 +34,9 @@ def blank_memory(network: Network) -> Memory:
     return Memory(first_site, np.empty(0, np.int32), heal, np.zeros(network.size, bool))
 
 
-@step
-def remembers(memory: Memory, node: int, site: int) -> bool:
-    return contains(memory.sites[memory.first_site[node] : memory.first_site[node + 1]], site)
+@view
+def remembered_at(memory: Memory, node: int) -> NDArray[np.int32]:
+    return memory.sites[memory.first_site[node] : memory.first_site[node + 1]]
 
 
 def learn(memory: Memory, walk: Walk) -> Memory:

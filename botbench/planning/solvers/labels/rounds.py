@@ -16,9 +16,8 @@ from botbench.planning.solvers.labels.walk import Walk
 Work = Iterator[float]
 """A job that pauses now and then to say how much work it has done since the last pause."""
 
-ROUND_WORK = 300
-"""What a round costs outside the kernels, on a small network."""
-ARC_WORK = 0.15
+# What happens outside the kernels costs this much a round, an arc, a node and a step of a walk.
+ROUND_WORK, ARC_WORK, NODE_WORK, TRACE_WORK, TRIM_WORK = 300, 0.15, 0.03, 0.3, 2
 GREEDY_WORK_PER_ARC = 0.3
 PATIENCE, SUBSET_PAIRS_PER_WORK = 20_000, 10_000
 
@@ -61,6 +60,7 @@ class Rounds:
             self.walk, self.cost = walk, walk.cost(self.network)
 
     def _play(self) -> Work:
+        """Ends only when out of room. Nobody resumes it once it is settled."""
         self._memory = blank_memory(self.network)
         self._ahead, self._behind = self.network.graph(True), self.network.graph(False)
         yield ROUND_WORK + ARC_WORK * len(self.network.arcs)
@@ -89,7 +89,7 @@ class Rounds:
         yield from self._guide.run()
         if self._guide.outcome == EXHAUSTED:
             self.bound = self._guide.least_cost(self._ahead.origin)
-        yield 0
+        yield 0  # that may have settled it
 
     def _look_for_legal_walk(self, most_work: float, greedy: bool = False) -> Work:
         search = self._search
@@ -98,7 +98,7 @@ class Rounds:
         if search.outcome == FOUND:
             walk = search.walk()
             self.consider(walk)
-            yield ROUND_WORK + 2 * len(walk.nodes)
+            yield ROUND_WORK + TRIM_WORK * len(walk.nodes)
 
     def _solve_relaxation(self) -> Work:
         """Raise the bound, and either find the cheapest legal walk or learn from an illegal one."""
@@ -114,11 +114,8 @@ class Rounds:
                 self._learn(walk)
             else:
                 self.consider(walk)
-            yield (
-                ROUND_WORK
-                + (self.network.size + len(self._memory.sites)) / 30
-                + len(walk.nodes) / 3
-            )
+            size = self.network.size + len(self._memory.sites)
+            yield ROUND_WORK + NODE_WORK * size + TRACE_WORK * len(walk.nodes)
 
     def _learn(self, walk: Walk) -> None:
         """With few medkits, trying all their subsets can be cheaper than yet more rounds."""
