@@ -1,7 +1,7 @@
 """Following a route: without a pause at corners, with lifts, waiting for what is not there."""
 
-from collections import deque
 from collections.abc import Sequence
+from itertools import chain, cycle, islice
 from math import hypot, inf
 
 from botbench.adapters.route import Waypoint
@@ -13,7 +13,8 @@ from botbench.sim.protocol import Move, Observation, Point
 STILL = 1.0
 LATE = 1.0
 """How long after it is due a medkit is given up."""
-LOOKAHEAD = 4
+MOST_LEGS_AT_ONCE = 8
+"""Legs may have no length, and a lap of those would never end."""
 LEVEL = 4.0
 """Heights within this of each other are one floor."""
 
@@ -34,13 +35,21 @@ class Follower:
 
     def follow(self, route: Sequence[Waypoint], lap: Sequence[Waypoint] = ()) -> None:
         """A `lap` begins and ends where the route ends, and is then run for ever."""
-        self._legs = deque(legs_of(route, self._shafts))
-        self._lap = legs_of(lap, self._shafts)[1:]
-        self.planned_route = [leg.end for leg in (*self._legs, *self._lap)]
+        laps = cycle(islice(legs_of(lap, self._shafts), 1, None))
+        self._later_legs = chain(legs_of(route, self._shafts), laps)
+        self._legs = list(islice(self._later_legs, 2))
+        self._waypoints = chain(route, lap)
+        self._points: list[Point] | None = None
         self.done = not route
         self._move: Move | None = None
         self._due = -inf
         self._waiting_since = inf
+
+    @property
+    def planned_route(self) -> list[Point]:
+        if self._points is None:
+            self._points = [waypoint.position for waypoint in self._waypoints]
+        return self._points
 
     def steer(self, observation: Observation) -> Move | None:
         """The order to give now, if any. Afterwards `done` tells whether the route has ended."""
@@ -50,13 +59,14 @@ class Follower:
             return None
         if self._move and not self._has_arrived(observation) and not _is_still(observation):
             return None
-        if len(self._legs) <= LOOKAHEAD:
-            self._legs.extend(self._lap)
-        while self._legs and self._has_arrived(observation):
+        for _ in range(MOST_LEGS_AT_ONCE):
+            if not self._legs or not self._has_arrived(observation):
+                break
             if not self._may_go_on(self._legs[0], observation):
                 self._waiting_since = min(self._waiting_since, observation.time)
                 return self._order(observation, halt=True)
-            self._gathered.discard(self._legs.popleft().item)
+            self._gathered.discard(self._legs.pop(0).item)
+            self._legs += islice(self._later_legs, 1)
             self._move, self._waiting_since = None, inf
         self.done = not self._legs
         return None if self.done else self._order(observation, self._halts_at(self._legs[0]))

@@ -1,6 +1,6 @@
 """A route as the straight legs that a bot runs, with the stops that lifts call for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from math import hypot
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ class Leg(NamedTuple):
         return self[1:] == (None, False, None, False)
 
 
-def legs_of(route: Sequence[Waypoint], shafts: Mapping[int, tuple[int, Lift]]) -> list[Leg]:
+def legs_of(route: Iterable[Waypoint], shafts: Mapping[int, tuple[int, Lift]]) -> Iterator[Leg]:
     """`shafts` gives the lift, and its index, for each nav point in a shaft."""
     legs: list[Leg] = []
     for waypoint in route:
@@ -41,7 +41,9 @@ def legs_of(route: Sequence[Waypoint], shafts: Mapping[int, tuple[int, Lift]]) -
         elif len(legs) > 1 and legs[-1].is_plain and _is_straight(legs[-2], legs[-1], leg):
             legs.pop()
         legs.append(leg)
-    return legs
+        while len(legs) > 2:
+            yield legs.pop(0)
+    yield from legs
 
 
 def is_on_leg(position: Point, start: Point, end: Point, margin: float = NEAR) -> bool:

@@ -9,7 +9,7 @@ from botbench.bots.navigation import Navigator
 from botbench.bots.plans import plan_or_none
 from botbench.bots.walker import Walker
 from botbench.core.known_map import KnownMap
-from botbench.sim.protocol import Observation
+from botbench.sim.protocol import Observation, Point
 
 
 class Tour(Walker):
@@ -23,6 +23,7 @@ class Tour(Walker):
         self._navigator = Navigator(known_map)
         self._cycle: list[Waypoint] = []
         self._stops: list[int] = []
+        self._ways_in: dict[Point, tuple[list[Waypoint], list[Waypoint]]] = {}
         if any(item.kind == "health_pack" for item in known_map.items):
             task = tour_task(known_map)
             lap = task.route(plan_or_none(self._planner, task.problem, seed) or [])
@@ -30,13 +31,17 @@ class Tour(Walker):
             self._stops = [i for i, waypoint in enumerate(self._cycle) if waypoint.item is not None]
 
     def next_route(self, observation: Observation) -> list[Waypoint]:
-        """To the nearest medkit, where the laps begin."""
-        if not self._cycle:
-            return []
-        distances = self._navigator.distances(observation.position)
-        first = min(self._stops, key=lambda stop: distances[self._cycle[stop].node])
-        if np.isinf(distances[self._cycle[first].node]):
-            return []
-        approach = self._navigator.route(observation.position, self._cycle[first].node)
-        self.lap = self._cycle[first:] + self._cycle[: first + 1]
-        return [*approach, self._cycle[first]]
+        here = observation.position
+        if here not in self._ways_in:
+            self._ways_in[here] = self._way_in(here)
+        route, self.lap = self._ways_in[here]
+        return route
+
+    def _way_in(self, position: Point) -> tuple[list[Waypoint], list[Waypoint]]:
+        """The route to the nearest medkit, and the lap from there."""
+        cycle, distances = self._cycle, self._navigator.distances(position)
+        first = min(self._stops, key=lambda stop: distances[cycle[stop].node], default=None)
+        if first is None or np.isinf(distances[cycle[first].node]):
+            return [], []
+        approach = self._navigator.route(position, cycle[first].node)
+        return [*approach, cycle[first]], cycle[first:] + cycle[: first + 1]

@@ -18,7 +18,7 @@ BOT_HELP = (
     "Repeat it to have several play at once."
 )
 SECONDS_HELP = "Game time. By default as in the thesis: maze 150, lava 210, water and flood 120."
-OUT_HELP = "Where to write each bot's CSV and chart."
+OUT_HELP = "Where to write each bot's CSV and chart, and replay.html."
 
 
 def command(
@@ -52,7 +52,7 @@ def command(
         if outcome.status != "finished":
             print(f"error: {outcome.bot}: {outcome.status} {outcome.message}", file=sys.stderr)
     if out and not as_json:
-        print(f"Tables and charts are in {out}")
+        print(f"Tables, charts and replay.html are in {out}")
     raise typer.Exit(int(any(outcome.status != "finished" for outcome in outcomes)))
 
 

@@ -14,12 +14,12 @@ from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.rules import DECISION_SECONDS, THINKING_SECONDS
 from botbench.experiments.bot_host import Fault, Request, host_bots
-from botbench.experiments.outcome import Outcome, measures
+from botbench.experiments.outcome import Outcome, measures, write_episode
 from botbench.planning.budget import COMPILE_SECONDS
 from botbench.planning.registry import resolve
 from botbench.planning.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 from botbench.sim.journal import NOBODY, Journal, row_count, shared_journal
-from botbench.sim.observer import Observer, check_interval, file_stems
+from botbench.sim.observer import check_interval, file_stems
 
 THESIS_SECONDS = {"maze": 150.0, "lava": 210.0, "water": 120.0, "flood": 120.0}
 PATIENCE_SECONDS = 10 * THINKING_SECONDS
@@ -77,10 +77,8 @@ class BotWorker:
                 self.close()
                 raise
         if out is not None:
-            observer = Observer(level.kind, interval)
-            for name, outcome in zip(file_stems(map(short_name, self.bots)), outcomes, strict=True):
-                observer.note_all(name, outcome.samples())
-            observer.write(out)
+            names = file_stems(map(short_name, self.bots))
+            write_episode(level, dict(zip(names, outcomes, strict=True)), interval, out)
         return outcomes
 
     def close(self) -> None:

@@ -1,15 +1,17 @@
 """How one bot did in one episode."""
 
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.rules import THINKING_SECONDS
 from botbench.sim.journal import ROW_TYPE
-from botbench.sim.observer import Sample
+from botbench.sim.observer import Observer, Sample
 
 
 def _no_rows() -> NDArray[np.void]:
@@ -66,3 +68,17 @@ def measures(level: Level, trail: NDArray[np.void], reachable: int | None) -> di
         "late_decisions": int((trail["thought"] > THINKING_SECONDS).sum()),
         "trail": trail,
     }
+
+
+def write_episode(
+    level: Level, outcomes: dict[str, Outcome], interval: float, folder: AnyPath
+) -> None:
+    """Each bot's table and chart, and the replay of them all."""
+    from botbench.draw.replay import Track, write_replay
+
+    observer = Observer(level.kind, interval)
+    for name, outcome in outcomes.items():
+        observer.note_all(name, outcome.samples())
+    observer.write(folder)
+    tracks = [Track(name, o.trail, o.plans, o.message) for name, o in outcomes.items()]
+    write_replay(level, tracks, Path(folder, "replay.html"))

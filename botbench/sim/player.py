@@ -1,7 +1,7 @@
 """One bot's body in the world: it takes commands and gives observations."""
 
 from math import atan2, inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Player:
         self.body = body = np.zeros(1, records.BODY)
         self.contacts = np.zeros(contact_count(world.level), records.CONTACT)
         # Views of several columns, because one read or write costs less than many.
-        self._state = body[["x", "y", "z", "vx", "vy", "vz", "health", "grounded"]]
+        self._state: Any = body[["x", "y", "z", "vx", "vy", "vz", "health", "grounded"]]
         self._record = body[["health", "distance", "islands", "x", "y", "z"]]
         self._move = body[["first_x", "first_y", "then_x", "then_y", "legs"]]
         self._jump = body[["jump_speed", "second_speed", "second_at"]]

@@ -8,8 +8,9 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 # Nothing here allocates, so it goes without reference counts, which are slow to compile and run.
-entry_kernel = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
-kernel = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+entry_kernel = njit(cache=True, **_OPTIONS)
+kernel = register_jitable(**_OPTIONS)
 """Compiled as part of the entry kernel that calls it."""
 
 Record = Any

@@ -21,7 +21,7 @@ def test_several_bots_get_a_line_a_table_and_a_chart_each(cli, tmp_path):
     assert [line["distance"] > 5000 for line in lines] == [True, True]
     assert (lines[0]["bot"], lines[0]["seconds"], lines[0]["captures"]) == ("nearest", 20, None)
     files = {path.name for path in (tmp_path / "my run").iterdir()}
-    assert files >= {"nearest.csv", "nearest.png", "Wanderer.csv", "Wanderer.png"}
+    assert files >= {"nearest.csv", "nearest.png", "Wanderer.csv", "Wanderer.png", "replay.html"}
 
 
 def test_a_broken_bot_fails_the_command_with_its_line(cli, tmp_path):

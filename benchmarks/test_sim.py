@@ -1,0 +1,83 @@
+"""How fast the simulator plays, with the bot, its planning and the observer's samples."""
+
+import time
+from statistics import median
+
+import pytest
+
+from botbench.adapters.planner import Planner
+from botbench.bots.tour import Tour
+from botbench.core.survey import known_map
+from botbench.experiments.bot_worker import BotWorker
+from botbench.generators.catalog import make_level
+from botbench.sim.episode import Entrant, play_episode
+from botbench.sim.journal import Journal, journal_bytes, row_count
+from botbench.sim.world import World, warm_up
+
+SEEDS = range(7000, 7020)
+
+
+class TimedTour(Tour):
+    def start(self, known_map, seed):
+        super().start(known_map, seed)
+        self.started = time.process_time()
+
+
+def episode_seconds(level, planner, seconds):
+    """Processor time in all, and from when the bot has planned its tour."""
+    began = time.process_time()
+    world = World(level)
+    entrant = Entrant(0, TimedTour(planner), world.join())
+    journal = Journal(bytearray(journal_bytes(row_count(seconds, 0.25))))
+    known = known_map(level)
+    options = {"seconds": seconds, "interval": 0.25, "seed": 0, "journal": journal}
+    play_episode(world, known, [entrant], **options, on_fault=fail)
+    ended = time.process_time()
+    return ended - began, ended - entrant.bot.started
+
+
+def fail(entrant, error):
+    raise error
+
+
+def warm_planner():
+    warm_up()
+    planner = Planner()
+    episode_seconds(make_level("maze"), planner, 1)
+    return planner
+
+
+def test_tour_on_the_thesis_maze(benchmark, figure):
+    planner, levels = warm_planner(), [make_level("maze", seed=seed) for seed in SEEDS]
+    spent = benchmark.pedantic(
+        lambda: sum(episode_seconds(level, planner, 150)[0] for level in levels), rounds=1
+    )
+    name = "simulator: tour on the thesis maze, with set-up and planning"
+    figure(name, 150 * len(levels) / spent, "x real time", at_least=10_000)
+
+
+def test_tour_through_its_worker(benchmark, figure):
+    levels = [make_level("maze", seed=seed) for seed in SEEDS]
+    with BotWorker("tour") as worker:
+        worker.play(levels[0])
+        began = time.perf_counter()
+        outcomes = benchmark.pedantic(lambda: [worker.play(level) for level in levels], rounds=1)
+        spent = time.perf_counter() - began
+    assert {outcome.status for outcome in outcomes} == {"finished"}
+    name = "simulator: the same through a supervised worker, by the wall clock"
+    figure(name, 150 * len(levels) / spent, "x real time", at_least=10_000)
+
+
+@pytest.mark.parametrize("medkits", [10, 1000])
+def test_a_step_on_a_large_maze(benchmark, figure, medkits):
+    planner = warm_planner()
+    large = {"LevelBreadth": 100, "LevelWidth": 100, "NumHealthPacks": medkits}
+
+    def step_seconds(settings):
+        levels = [make_level("maze", settings, seed) for seed in SEEDS[:3]]
+        return median(episode_seconds(level, planner, 3000)[1] for level in levels) / 12_000
+
+    small_step = step_seconds({})
+    large_step = benchmark.pedantic(step_seconds, (large,), rounds=1)
+    name = f"simulator: a step on 100 x 100 with {medkits} medkits, against the thesis maze"
+    figure(name, large_step / small_step, "x", at_most=2)
