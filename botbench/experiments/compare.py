@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, cast
 
 from botbench.core.errors import InputError
-from botbench.core.files import Any, naming
+from botbench.core.files import AnyPath, naming
 from botbench.core.limits import MAX_CITIES
 from botbench.core.rules import THINKING_SECONDS
 from botbench.experiments.command_line import command_line

@@ -84,20 +84,20 @@ def _lines(curves: Sequence[tuple[str, Any, Any]], **style: Any) -> tuple[Figure
     return figure, axes
 
 
-def _size_axis(axes: Axes, comparison: Comparison) -> None:
+def _size_axis(axes: Axes, comparison: Comparison, most_ticks: int = 14) -> None:
     sizes = sorted({run.size for run in comparison.runs})
     lowest = max(sizes[0], 1)
     axes.set_xscale("symlog", base=2, linthresh=lowest, linscale=0.5)
-    ticks = _spaced(sizes)
+    ticks = _spaced(sizes, most_ticks)
     axes.set_xticks(ticks, [str(size) for size in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlim(sizes[0] / 1.2, lowest * 1.2 if len(sizes) == 1 else sizes[-1] * 1.2)
     axes.set_xlabel(f"Size ({size_unit(comparison.family)})")
 
 
-def _spaced(sizes: list[int]) -> list[int]:
+def _spaced(sizes: list[int], most: int) -> list[int]:
     """Those sizes whose labels have room on a logarithmic axis."""
-    least_ratio = (max(sizes[-1], 1) / max(sizes[0], 1)) ** (1 / 14)
+    least_ratio = (max(sizes[-1], 1) / max(sizes[0], 1)) ** (1 / most)
     kept = sizes[-1:]
     for size in reversed(sizes[:-1]):
         if size * least_ratio <= kept[-1]:
@@ -128,7 +128,7 @@ def _deepest(comparison: Comparison, conditions: dict[str, Any]) -> Figure:
     axes.bar_label(bars, [deepest_text(standing) for standing in standings], padding=4)
     axes.set_yticks(rows, [_short(standing.solver.name) for standing in standings])
     axes.invert_yaxis()
-    _size_axis(axes, comparison)
+    _size_axis(axes, comparison, most_ticks=9)
     largest = max(1, *(run.size for run in comparison.runs))
     axes.set_xlim(0, largest * 1.3)
     unit, budget = size_unit(comparison.family), duration(conditions["budget"])
@@ -188,11 +188,11 @@ def _scores(tournament: Tournament, conditions: dict[str, Any]) -> Figure:
         for name in tournament.measures
     ]
     rows = (len(panels) + 1) // 2
-    figure = _figure(rows * (0.8 + 0.25 * len(bots)))
+    figure = _figure(rows * (0.9 + 0.25 * len(bots)))
     for index, (title, style, estimates) in enumerate(panels):
         axes = figure.add_subplot(rows, 2, index + 1)
         _intervals(axes, estimates, style)
-        axes.set_title(title, loc="left")
+        axes.set_title(title, loc="left", fontsize="medium", fontweight="bold", pad=8)
         names = [_short(bot.bot.name) if index % 2 == 0 else "" for bot in bots]
         axes.set_yticks(range(len(bots)), names)
     return figure

@@ -98,7 +98,7 @@ def _comparison_parts(comparison: Comparison) -> list[Table | Chart]:
         Chart("deepest", "The deepest size at which each solver found a valid plan on every seed."),
         solver_tables.effort_table(comparison),
         solver_tables.coverage_table(comparison),
-        Chart("time", "Time against size. Encoding is on the clock; starting up is not."),
+        Chart("time", "Time against size, encoding included."),
         Chart("cactus", "Cactus plot: how many instances each solver solves in a given time."),
         solver_tables.gap_table(comparison),
         Chart("cost", "Plan cost against the optimum, or the cheapest plan where none is proved."),

@@ -1,14 +1,13 @@
 import csv
-import os
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
 
 from botbench import compare, report
 from botbench.planning.plugins import Plugin
+from tests.browser import rendered
 from tests.experiments.support import copy_plugins
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "_$\\frac$ 迷路"]
@@ -70,15 +69,7 @@ def test_the_printed_command_repeats_the_experiment(cli, tmp_path):
     assert page.read_text(encoding="utf-8").count("<section") == 1
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_browser_shows_names_as_text(out, tmp_path):
-    flags = (
-        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-        "--disable-component-update --disable-sync --dump-dom"
-    )
-    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    page = (out / "report.html").as_uri()
-    command = ["chromium", *flags.split(), *as_root, f"--user-data-dir={tmp_path}", page]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+def test_a_browser_shows_names_as_text(out):
+    dom = rendered(out / "report.html")
     assert "<td>&lt;script&gt;alert(1)&lt;/script&gt;</td>" in dom
     assert "<script" not in dom
