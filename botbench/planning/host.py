@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from botbench.core.check import Problem
-from botbench.core.errors import InputError
+from botbench.core.errors import Failure, IllegalPlan, InputError
 from botbench.planning.channel import Channel
 from botbench.planning.processes import end_own_descendants
 from botbench.planning.protocol import Answer, Deadline
@@ -73,6 +73,10 @@ class _Host:
 def _guarded(request: Callable[[], Reply]) -> Reply:
     try:
         return request()
+    except IllegalPlan as error:
+        return "invalid", str(error)
+    except Failure as error:
+        return "crashed", str(error)
     except MemoryError as error:
         return "out_of_memory", str(error) or "an allocation failed"
     except ModuleNotFoundError as error:
