@@ -76,7 +76,8 @@ def _show_tables(comparison: "Comparison") -> None:
     from botbench.experiments import solver_tables
     from botbench.generators.families import find_family
 
-    experiment.show(solver_tables.depth_table(comparison))
+    # It must fit 80 columns, and the remarks name every cause but running out of time.
+    experiment.show(solver_tables.depth_table(comparison).without_last_column())
     if find_family(comparison.family).problem_kind == "tour":
         experiment.show(solver_tables.gap_table(comparison).transposed("Medkits"))
     experiment.show(solver_tables.effort_table(comparison))
@@ -87,6 +88,8 @@ def _remarks(comparison: "Comparison") -> list[str]:
     if (more := len(comparison.contradictions) - _MOST_CONTRADICTIONS) > 0:
         lines.append(f"... and {more} more contradictions")
     for standing in comparison.standings:
-        if (run := standing.failure) and run.status != "timeout" and run.message:
-            lines.append(f"{run.solver}: {run.status}: {' '.join(run.message.split())}")
+        if (run := standing.failure) and run.status != "timeout":
+            place = "" if run.status == "unavailable" else f" at size {run.size}"
+            message = " ".join(run.message.split())
+            lines.append(f"{run.solver}: {run.status}{place}: {message}".removesuffix(": "))
     return [*lines, f"Chart:  {comparison.chart}", f"Report: {comparison.report}"]

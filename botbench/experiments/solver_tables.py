@@ -41,9 +41,9 @@ def depth_table(comparison: Comparison) -> Table:
     ]
     return Table(
         f"Deepest size solved on every seed, in {size_unit(comparison.family)}",
-        ["Solver", "Deepest", "Plan cost", "Proves optimum", "Specialised", "Stopped by"],
+        ["Solver", "Deepest", "Plan cost", "Optimality", "Specialised", "Stopped by"],
         rows,
-        "Plan cost is the mean excess over the cheapest known plan, on all that the solver solved.",
+        "Plan cost is the mean excess over the cheapest known plan, on all it solved.",
     )
 
 
@@ -58,10 +58,10 @@ def _proof(standing: Standing) -> str:
     if standing.contradicted:
         return "CONTRADICTED"
     if standing.deepest_proved is None:
-        return "none here" if standing.solver.proves_optimality else "no"
+        return "not proved" if standing.solver.proves_optimality else "never proves"
     if standing.deepest_proved == standing.deepest:
-        return "yes"
-    return f"up to {standing.deepest_proved:,}"
+        return "proved"
+    return f"proved to {standing.deepest_proved:,}"
 
 
 def effort_table(comparison: Comparison) -> Table:

@@ -19,6 +19,9 @@ class Table:
     rows: list[list[str]]
     note: str = ""
 
+    def without_last_column(self) -> "Table":
+        return Table(self.title, self.headers[:-1], [row[:-1] for row in self.rows], self.note)
+
     def transposed(self, corner: str) -> "Table":
         headers, *rows = map(list, zip(self.headers, *self.rows, strict=True))
         return Table(self.title, [corner, *headers[1:]], rows if self.rows else [], self.note)

@@ -146,7 +146,7 @@ def test_the_table_names_what_is_missing_and_where_the_files_are(cli, my, tmp_pa
     missing = "my.py:Missing[log=nowhere]"
     done = cli("compare", "--sizes=1,2", "--budget=60", "--solver=labels", f"--solver={missing}")
     [row, _] = [line.split() for line in done.stdout.splitlines() if "labels" in line]
-    assert row == ["labels", "at", "least", "2", "best", "yes", "yes", "-"]
+    assert row == ["labels", "at", "least", "2", "best", "proved", "yes"]
     assert f"{missing}: unavailable: pip install what-it-needs" in done.stdout
     for line in done.stdout.splitlines()[-2:]:
         assert (tmp_path / line.split()[1]).is_file()
