@@ -12,8 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from botbench.core.detour import DetourProblem
-from botbench.pddl.parts import BACK, OUT, legs, piles, useful_edges
-from botbench.pddl.writer import TooLarge
+from botbench.pddl.parts import BACK, OUT, TooLarge, legs, piles, useful_edges
 
 PLACE, HEALTH, FIRST_PILE = range(3)
 MAX_OPERATORS = 2_000_000

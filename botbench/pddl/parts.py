@@ -1,14 +1,21 @@
 """The parts of a detour problem that every encoding is made from."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
 from botbench.core.detour import DetourProblem
+from botbench.core.errors import InputError
 
 OUT, BACK = "out", "back"
 """The two legs of a run: before and after grabbing the flag."""
 NOTHING = "nothing"
 """What lies beneath the last medkit of a pile."""
+MAX_TABLE_ROWS = 2_000_000
+
+
+class TooLarge(InputError):
+    """The problem is sound, but health levels cannot hold it."""
 
 
 class Edge(NamedTuple):
@@ -55,3 +62,22 @@ def piles(problem: DetourProblem) -> list[Pile]:
         Pile(node, heal, sorted(group, key=lambda m: m not in taken), len(taken & set(group)))
         for (node, heal), group in groups.items()
     ]
+
+
+def amounts(problem: DetourProblem) -> list[int]:
+    """The sizes of the changes in health."""
+    damages = {edge.damage for edge in useful_edges(problem) if edge.damage}
+    return sorted(damages | {pile.heal for pile in piles(problem)})
+
+
+def health_levels(problem: DetourProblem) -> range:
+    """Every health that can occur, from the maximum down."""
+    sizes = amounts(problem)
+    step = math.gcd(problem.max_health - problem.health, *sizes) or problem.max_health
+    levels = range(problem.max_health, 0, -step)
+    if len(levels) * len(sizes) > MAX_TABLE_ROWS:
+        raise TooLarge(
+            f"{len(levels):,} health levels times {len(sizes):,} amounts of damage and healing "
+            f"is more than the STRIPS limit of {MAX_TABLE_ROWS:,}; use the numeric encoding"
+        )
+    return levels

@@ -6,12 +6,12 @@ import reprlib
 from botbench.core.detour import DetourProblem, Step
 from botbench.core.errors import IllegalPlan, InputError
 
+_STEP_NUMBER = re.compile(r"(?:step ?)?[\d.]++ ?: ?")
 _ACTION = re.compile(
     r"""
-    (?:step\s*)? (?:[\d.]+\s*:\s*)?       # a step number or a time
-    (?:\(\s*)? (?P<name>move|walk|take|top[-_]up|grab) [\s(]
-    (?P<arguments>[\w\s,]*) \)?
-    (?:\s*\[[^]]*\] | \s*\(\d+\))?        # a duration or a cost
+    (?:\(\s?)? (?P<name>move|walk|take|top[-_]up|grab) (?:\s?\(|\s)
+    (?P<arguments>[\w\s,]*+) \)? \s?
+    (?:\[[^]]*+\]? | \(\d+\))? \s?        # a duration or a cost
     """,
     re.VERBOSE | re.ASCII,
 )
@@ -22,19 +22,19 @@ _OBJECTS = {"move": "enn", "walk": "enn", "take": "m", "top-up": "m", "top_up": 
 
 def read_plan(problem: DetourProblem, text: str) -> list[Step]:
     """Read a plan file. Actions that belong to another problem raise `IllegalPlan`."""
-    plan = []
+    plan: list[Step] = []
     for number, line in enumerate(text.splitlines(), 1):
         content = _content(line)
         if not content or content in _HEADINGS:
             continue
-        action = _action(content)
-        if action is None:
+        actions = _actions(content)
+        if not actions:
             raise InputError(
                 f"line {number}: expected an action such as (move e0 n0 n1 out), "
                 f"not {reprlib.repr(line.strip())}"
             )
         try:
-            plan.append(_step(problem, *action))
+            plan += [_step(problem, *action) for action in actions]
         except IllegalPlan as fault:
             raise IllegalPlan(f"line {number}: {fault}") from None
     return plan
@@ -42,22 +42,29 @@ def read_plan(problem: DetourProblem, text: str) -> list[Step]:
 
 def action_lines(log: str) -> str:
     """The plan among everything else that a planner printed."""
-    return "\n".join(line for line in log.splitlines() if _action(_content(line)))
+    return "\n".join(line for line in log.splitlines() if _actions(_content(line)))
 
 
 def _content(line: str) -> str:
     return " ".join(line.partition(";")[0].lower().split())
 
 
-def _action(content: str) -> tuple[str, list[int]] | None:
-    """The action's name and the numbers of the objects that identify it."""
-    match = _ACTION.fullmatch(content)
-    if not match or content.count("(") != content.count(")"):
-        return None
-    letters, arguments = _OBJECTS[match["name"]], match["arguments"].replace(",", " ").split()
-    pattern = " ".join(rf"{letter}(\d{{1,9}})" for letter in letters)
-    objects = re.fullmatch(pattern, " ".join(arguments[: len(letters)]))
-    return (match["name"], [int(number) for number in objects.groups()]) if objects else None
+def _actions(content: str) -> list[tuple[str, list[int]]]:
+    """Each action's name and the numbers of the objects that identify it; none if any is faulty."""
+    step_number = _STEP_NUMBER.match(content)
+    actions, position = [], step_number.end() if step_number else 0
+    while position < len(content):
+        match = _ACTION.match(content, position)
+        if not match or match[0].count("(") != match[0].count(")"):
+            return []
+        letters, arguments = _OBJECTS[match["name"]], match["arguments"].replace(",", " ").split()
+        pattern = " ".join(rf"{letter}(\d{{1,9}})" for letter in letters)
+        objects = re.fullmatch(pattern, " ".join(arguments[: len(letters)]))
+        if not objects:
+            return []
+        actions.append((match["name"], [int(number) for number in objects.groups()]))
+        position = match.end()
+    return actions
 
 
 def _step(problem: DetourProblem, name: str, objects: list[int]) -> Step:

@@ -20,18 +20,18 @@
     ; Equal medkits at one node form a pile, which spares a planner the choice among them.
     (lies ?medkit ?beneath - medkit ?node - node)
     ; Arithmetic as tables. No row goes below 1, and sums stop at the maximum.
-    (minus ?before - level ?amount - amount ?after - level)
-    (plus ?before - level ?amount - amount ?after - level))
+    (minus ?old - level ?amount - amount ?new - level)
+    (plus ?old - level ?amount - amount ?new - level))
 
   $cost_functions
 
   (:action move
     :parameters (?edge - edge ?from ?to - node ?leg - leg
-                 ?before - level ?amount - amount ?after - level)
+                 ?old - level ?amount - amount ?new - level)
     :precondition (and (at ?from ?leg) (link ?edge ?from ?to) (damage ?edge ?amount)
-                       (health ?before) (minus ?before ?amount ?after))
+                       (health ?old) (minus ?old ?amount ?new))
     :effect (and (not (at ?from ?leg)) (at ?to ?leg)
-                 (not (health ?before)) (health ?after)
+                 (not (health ?old)) (health ?new)
                  $cost_effect))
 
   ; A move without damage. As a `move` it would delete and add one atom, which misleads planners.
@@ -43,11 +43,11 @@
 
   (:action take
     :parameters (?medkit ?beneath - medkit ?node - node ?leg - leg
-                 ?before - level ?amount - amount ?after - level)
+                 ?old - level ?amount - amount ?new - level)
     :precondition (and (at ?node ?leg) (ready ?medkit) (lies ?medkit ?beneath ?node)
-                       (heal ?medkit ?amount) (health ?before) (plus ?before ?amount ?after))
+                       (heal ?medkit ?amount) (health ?old) (plus ?old ?amount ?new))
     :effect (and (not (ready ?medkit)) (ready ?beneath)
-                 (not (health ?before)) (health ?after)))
+                 (not (health ?old)) (health ?new)))
 
   ; Grabbing the flag starts the way back and makes every pile whole again.
   (:action grab

@@ -1,6 +1,6 @@
 """A detour problem as `domain.pddl` and `problem.pddl`."""
 
-import math
+import re
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import chain, islice
@@ -10,11 +10,20 @@ from string import Template
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.files import AnyPath, replacing
-from botbench.pddl.parts import BACK, NOTHING, Edge, Pile, legs, piles, useful_edges
+from botbench.pddl.parts import (
+    BACK,
+    NOTHING,
+    Edge,
+    Pile,
+    amounts,
+    health_levels,
+    legs,
+    piles,
+    useful_edges,
+)
 
 ENCODINGS = ("numeric", "strips", "strips-unit")
 """The last has no action costs, so a planner's shortest plan need not be the cheapest."""
-MAX_TABLE_ROWS = 2_000_000
 
 _COSTS = {
     "cost_requirement": ":action-costs",
@@ -22,10 +31,6 @@ _COSTS = {
     "cost_effect": "(increase (total-cost) (edge-cost ?edge))",
 }
 _NO_COSTS = dict.fromkeys(_COSTS, "") | {"cost_functions": "; Every action costs the same."}
-
-
-class TooLarge(InputError):
-    """The problem is sound, but health levels cannot hold it."""
 
 
 def check_encoding(encoding: str) -> str:
@@ -53,11 +58,12 @@ def _domain(problem: DetourProblem, encoding: str) -> str:
         (pile.name(depth), depth) for pile in piles(problem) for depth in range(len(pile.medkits))
     ]
     restock = (f"(not (ready {name}))" if depth else f"(ready {name})" for name, depth in medkits)
-    return Template(template.read_text(encoding="utf-8")).substitute(
+    text = Template(template.read_text(encoding="utf-8")).substitute(
         _NO_COSTS if encoding == "strips-unit" else _COSTS,
         medkits=_rows([NOTHING, *(name for name, _ in medkits)], 16, indent=4),
         restock=_rows(restock, 4, indent=17),
     )
+    return re.sub(r"\s++\)", ")", text)  # Close the gaps that empty parts leave.
 
 
 def _problem(problem: DetourProblem, encoding: str) -> str:
@@ -71,8 +77,8 @@ def _problem(problem: DetourProblem, encoding: str) -> str:
     if encoding == "numeric":
         facts = _numeric_health(problem, edges, stock)
     else:
-        levels, amounts = _levels(problem, edges, stock), _amounts(edges, stock)
-        objects |= {"level": [f"h{n}" for n in levels], "amount": [f"a{n}" for n in amounts]}
+        levels, sizes = health_levels(problem), amounts(problem)
+        objects |= {"level": [f"h{n}" for n in levels], "amount": [f"a{n}" for n in sizes]}
         facts = chain(_strips_health(problem, edges, stock), _tables(levels, edges, stock))
     facts = chain(_map(problem, edges, stock), facts)
     metric = ""
@@ -120,23 +126,6 @@ def _strips_health(problem: DetourProblem, edges: list[Edge], stock: list[Pile])
         name = f"e{edge.number}"
         yield f"(damage {name} a{edge.damage})" if edge.damage else f"(harmless {name})"
     yield from (f"(heal m{medkit} a{pile.heal})" for pile in stock for medkit in pile.medkits)
-
-
-def _amounts(edges: list[Edge], stock: list[Pile]) -> list[int]:
-    return sorted({edge.damage for edge in edges if edge.damage} | {pile.heal for pile in stock})
-
-
-def _levels(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> range:
-    """Every health that can occur, from the maximum down."""
-    amounts = _amounts(edges, stock)
-    step = math.gcd(problem.max_health - problem.health, *amounts) or problem.max_health
-    levels = range(problem.max_health, 0, -step)
-    if len(levels) * len(amounts) > MAX_TABLE_ROWS:
-        raise TooLarge(
-            f"{len(levels):,} health levels times {len(amounts):,} amounts of damage and healing "
-            f"is more than the STRIPS limit of {MAX_TABLE_ROWS:,}; use the numeric encoding"
-        )
-    return levels
 
 
 def _tables(levels: range, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:

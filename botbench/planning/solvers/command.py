@@ -58,7 +58,7 @@ class CommandPlanner:
 
     def _find(self, program: str) -> str | None:
         """Look beside the file, then among this Python's scripts, then on the PATH."""
-        beside = shutil.which(self._here / os.path.expanduser(program))  # noqa: PTH111
+        beside = shutil.which(str(self._here / os.path.expanduser(program)))  # noqa: PTH111
         if beside or Path(program).name != program:
             return beside
         return shutil.which(program, path=sysconfig.get_path("scripts")) or shutil.which(program)

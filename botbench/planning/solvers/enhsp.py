@@ -46,6 +46,7 @@ class Enhsp(Peer):
 
     kinds: ClassVar = {"detour"}
     package = "up-enhsp"
+    proves_optimality = False
     default_search = "-s gbfs -h hadd"
 
     def __init__(self, encoding: str = "numeric", search: str | None = None) -> None:

@@ -7,19 +7,20 @@ from botbench.core.detour import DetourProblem
 from botbench.pddl import check_encoding
 from botbench.pddl.ground import HEALTH, PLACE
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.peers.costs import DOWNWARD_LIMIT
+from botbench.planning.solvers.peers.costs import DOWNWARD_LIMIT, can_overflow
 from botbench.planning.solvers.peers.peer import Peer
 from botbench.planning.solvers.peers.planner_run import run_planner
 from botbench.planning.solvers.peers.recipe import Recipe
 
 # The exit codes are those of driver/returncodes.py.
 _OUTCOMES = {
-    "unsolvable": [11],
-    "gave_up": [12, 13],
     "out_of_memory": [22, 24],
     "timeout": [23],
     "unsupported": [34],
 }
+_OF_ANY_SEARCH = {"unsolvable": [11], "gave_up": [12, 13]}
+_OF_COMPLETE_SEARCH = {"unsolvable": [11, 12]}
+"""SymK says 12, "no plan found", even when it has been through every state."""
 _STATS = {"expansions": r"Expanded (\d+) state", "search_seconds": r"Search time: ([\d.e-]+)s"}
 
 
@@ -29,13 +30,15 @@ class Downward(Peer):
     kinds: ClassVar = {"detour"}
     package = "up-fast-downward"
     checkout = "downward"
+    proves_optimality = False
     default_search: str
 
     def __init__(self, encoding: str = "strips", search: str | None = None) -> None:
         self.encoding = check_encoding(encoding)
         self.search = self.default_search if search is None else str(search)
-        # We cannot know whether another search is optimal.
+        # We cannot know whether another search is optimal, or even complete.
         self.proves_optimality &= search is None and encoding == "strips"
+        self._outcomes = _OUTCOMES | (_OF_COMPLETE_SEARCH if search is None else _OF_ANY_SEARCH)
 
     def unavailable(self) -> str | None:
         reason = super().unavailable()
@@ -44,13 +47,20 @@ class Downward(Peer):
         return reason
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
+        answer = self._run(problem, deadline, seed, self.encoding)
+        if answer.status == "unsolvable" and can_overflow(problem, DOWNWARD_LIMIT):
+            # An overflow cuts paths off, so only a search without the costs is a proof.
+            return self._run(problem, deadline, seed, "strips-unit")
+        return answer
+
+    def _run(self, problem: DetourProblem, deadline: Deadline, seed: int, encoding: str) -> Answer:
         recipe = Recipe.model_construct(
             command=[self._program(), "--search", self.search, "--internal-plan-file", "{plan}"],
             stdin="{sas}",
-            encoding=self.encoding,
+            encoding=encoding,
             optimal=self.proves_optimality,
             cost_limit=DOWNWARD_LIMIT,
-            outcomes=_OUTCOMES,
+            outcomes=self._outcomes,
             stats=_STATS,
         )
         return run_planner(recipe, problem, deadline, seed)

@@ -1,6 +1,7 @@
 """OR-Tools' routing solver: guided local search, without proofs."""
 
 import time
+from importlib import import_module
 from typing import Any, ClassVar
 
 from botbench.core.limits import MAX_BUDGET_SECONDS
@@ -13,7 +14,6 @@ from botbench.planning.solvers.tours.frame import Offer
 
 _LARGEST_COST = 2**40
 """Leaves room in its 64-bit sums for the penalties that the search multiplies costs by."""
-_NEIGHBOURS = 10
 _SOLUTIONS_PER_ARC = 4
 """Guided local search never ends by itself, so this ends it on small problems."""
 
@@ -21,6 +21,10 @@ _SOLUTIONS_PER_ARC = 4
 class OrtoolsRouting(Peer):
     kinds: ClassVar = {"tour"}
     package = "ortools"
+    proves_optimality = False
+
+    def warm_up(self, kind: str) -> None:
+        import_module("ortools.constraint_solver.pywrapcp")
 
     def solve(self, problem: TourProblem, deadline: Deadline, seed: int) -> Answer:
         def search(costs: Costs, offer: Offer) -> Found:
@@ -47,6 +51,8 @@ def _search(costs: Costs, offer: Offer, deadline: Deadline) -> Found:
             while not routing.IsEnd(city := routing.NextVar(best[-1]).Value()):
                 best.append(city)
             offer(Found(best))
+        if deadline.remaining() == 0:
+            routing.CancelSearch()
 
     routing.AddAtSolutionCallback(note_solution)
     routing.CloseModelWithParameters(_parameters(size, deadline))
@@ -64,8 +70,6 @@ def _parameters(size: int, deadline: Deadline) -> Any:
     parameters = pywrapcp.DefaultRoutingSearchParameters()
     guided = routing_enums_pb2.LocalSearchMetaheuristic.GUIDED_LOCAL_SEARCH
     parameters.local_search_metaheuristic = guided
-    parameters.ls_operator_min_neighbors = _NEIGHBOURS
-    parameters.ls_operator_neighbors_ratio = min(1, _NEIGHBOURS / size)
     parameters.solution_limit = _SOLUTIONS_PER_ARC * size**2
     seconds = min(deadline.remaining(), MAX_BUDGET_SECONDS)
     parameters.time_limit.FromMilliseconds(max(1, int(1000 * seconds)))

@@ -1,14 +1,15 @@
 """pyperplan's searches, on a task that is built directly, without its parser and grounder."""
 
 import time
+from importlib import import_module
 from typing import Any, ClassVar
 
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError, did_you_mean
 from botbench.pddl import check_encoding
 from botbench.pddl.ground import GroundTask, ground
+from botbench.pddl.parts import TooLarge
 from botbench.pddl.plan_reader import read_plan
-from botbench.pddl.writer import TooLarge
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.solvers.peers.peer import Peer
 
@@ -28,6 +29,7 @@ class Pyperplan(Peer):
 
     kinds: ClassVar = {"detour"}
     package = "pyperplan"
+    proves_optimality = False
 
     def __init__(
         self, encoding: str = "strips-unit", search: str = "gbf", heuristic: str = "hff"
@@ -36,6 +38,9 @@ class Pyperplan(Peer):
             if name not in known:
                 raise InputError(f"pyperplan has no {name!r}; {did_you_mean(str(name), known)}")
         self.encoding, self.search, self.heuristic = check_encoding(encoding), search, heuristic
+
+    def warm_up(self, kind: str) -> None:
+        import_module("pyperplan.planner")
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
         if self.encoding == "numeric":

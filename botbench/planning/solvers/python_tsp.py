@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, ClassVar
 
 from botbench.core.tour import TourProblem
@@ -23,8 +24,7 @@ class PythonTsp(Peer):
     proves_optimality = True
 
     def warm_up(self, kind: str) -> None:
-        import python_tsp.exact
-        import python_tsp.heuristics  # noqa: F401
+        import_module("python_tsp.heuristics")
 
     def solve(self, problem: TourProblem, deadline: Deadline, seed: int) -> Answer:
         def search(costs: Costs, offer: Offer) -> Found:

@@ -1,5 +1,6 @@
 """OR-Tools' CP-SAT on one thread. Both kinds of problem become a circuit."""
 
+from importlib import import_module
 from typing import ClassVar
 
 from botbench.core.check import Problem
@@ -12,6 +13,9 @@ class CpSat(Peer):
     kinds: ClassVar = {"detour", "tour"}
     package = "ortools"
     proves_optimality = True
+
+    def warm_up(self, kind: str) -> None:
+        import_module("ortools.sat.python.cp_model")
 
     def solve(self, problem: Problem, deadline: Deadline, seed: int) -> Answer:
         from botbench.planning.solvers.cp_sat.detours import solve_detours

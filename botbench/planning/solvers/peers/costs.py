@@ -39,3 +39,9 @@ def fit_costs(problem: DetourProblem, limit: int) -> Fitted:
     if not exact:
         costs[:] = np.ceil(costs / dearest * max(1, limit // _ROUNDED_EDGES_PER_PLAN))
     return Fitted(replace(problem, edges=edges), exact, limit)
+
+
+def can_overflow(problem: DetourProblem, limit: int) -> bool:
+    """Between two medkits, or the flag, a cheapest path uses no edge twice."""
+    all_edges = int(fit_costs(problem, limit).problem.edges[:, _COST].sum())
+    return 2 * (len(problem.medkits) + 1) * all_edges >= limit

@@ -8,7 +8,6 @@ from pathlib import Path
 class Peer:
     package: str
     """The name to give to pip. With underscores it is the name to import."""
-    proves_optimality = False
     specialised = False
 
     @property

@@ -13,9 +13,10 @@ from botbench.core.errors import Failure, IllegalPlan, InputError
 from botbench.core.files import read_text
 from botbench.core.limits import MAX_BUDGET_SECONDS
 from botbench.pddl.ground import ground
+from botbench.pddl.parts import TooLarge
 from botbench.pddl.plan_reader import action_lines, read_plan
 from botbench.pddl.sas import sas_text
-from botbench.pddl.writer import TooLarge, write_pddl
+from botbench.pddl.writer import write_pddl
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.solvers.peers.costs import fit_costs
 from botbench.planning.solvers.peers.program import Program
@@ -50,8 +51,7 @@ class _Run:
         self.seen: set[tuple[Path, int, int]] = set()
         self.best: list[Step] | None = None
         self.best_cost = math.inf
-        self.illegal: list[Step] | None = None
-        self.unreadable = ""
+        self.fault = ""
         self.stats: dict[str, Any] = {}
 
     def answer(self, seed: int, here: Path) -> Answer:
@@ -110,16 +110,15 @@ class _Run:
                     self.seen.add(state)
                     self.consider(read_text(path))
             except (OSError, InputError) as error:
-                self.unreadable = str(error)
+                self.fault = str(error)
 
     def consider(self, text: str) -> None:
         """A faulty plan may be half written, so it is held against the planner only at the end."""
-        plan = None
         try:
             plan = read_plan(self.problem, text)
             cost = check_plan(self.problem, plan).cost
         except (InputError, IllegalPlan) as fault:
-            self.illegal, self.unreadable = plan or None, "" if plan is not None else str(fault)
+            self.fault = str(fault) if text.strip() else ""
             return
         if cost < self.best_cost:
             self.best, self.best_cost = plan, cost
@@ -137,8 +136,6 @@ class _Run:
         if exit_code != 0:
             last_words = " ".join(log.strip().splitlines()[-2:])[-300:]
             raise Failure(f"the planner ended with exit code {exit_code}: {last_words}")
-        if self.illegal:  # The harness finds the same fault, and reports it as invalid.
-            return Answer("feasible", self.illegal, stats=self.stats)
-        if self.unreadable:
-            raise Failure(f"the planner's plan cannot be read: {self.unreadable}")
+        if self.fault:
+            raise IllegalPlan(self.fault)
         return Answer("gave_up", message="the planner ended without a plan", stats=self.stats)

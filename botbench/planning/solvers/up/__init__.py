@@ -1,5 +1,6 @@
 """Any engine of unified-planning, as `up:ENGINE`."""
 
+import inspect
 import pkgutil
 import time
 from contextlib import suppress
@@ -10,7 +11,8 @@ from typing import Any, ClassVar
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import Failure, InputError, did_you_mean
 from botbench.pddl import check_encoding
-from botbench.pddl.writer import TooLarge
+from botbench.pddl.parts import TooLarge
+from botbench.planning.plugins import option_names
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.solvers.enhsp import UNSOLVABLE_PHRASES, missing_java
 from botbench.planning.solvers.peers.costs import DOWNWARD_LIMIT, FLOAT32_LIMIT, Fitted, fit_costs
@@ -35,6 +37,14 @@ class UnifiedPlanning(Peer):
             return f"{super().version}, {self._engine_package} {version(self._engine_package)}"
         return super().version
 
+    @property
+    def proves_optimality(self) -> bool:
+        if self.unavailable() or self._encoding not in ("numeric", "strips"):
+            return False
+        from unified_planning.engines import OptimalityGuarantee
+
+        return bool(self._engine_class.satisfies(OptimalityGuarantee.SOLVED_OPTIMALLY))
+
     def unavailable(self) -> str | None:
         if reason := super().unavailable():
             return reason
@@ -42,19 +52,15 @@ class UnifiedPlanning(Peer):
             return _engines_on_offer()
         if self.engine not in self._factory.engines:
             return f"{self._engine_package} is not installed: pip install {self._engine_package}"
-        if not self._factory.engine(self.engine).is_oneshot_planner():
-            raise InputError(f"up:{self.engine} is an engine, but not a planner")
-        if reason := "enhsp" in self.engine and missing_java():
-            return reason
-        self.proves_optimality = self._is_optimal()
-        return None
+        self._check_engine()
+        return missing_java() if "enhsp" in self.engine else None
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
         from botbench.planning.solvers.up.model import Model
 
         if self._encoding is None:
-            wanted = self.chosen_encoding or "any"
-            return Answer("unsupported", message=f"{self.engine} does not take {wanted} encoding")
+            refused = self.chosen_encoding or "any of our encodings"
+            return Answer("unsupported", message=f"{self.engine} does not take {refused}")
         began = time.perf_counter()
         fitted = fit_costs(problem, self._cost_limit)
         try:
@@ -69,6 +75,15 @@ class UnifiedPlanning(Peer):
         inside = (result.metrics or {}).get("engine_internal_time", began + elapsed - encoded)
         stats = {"encode_seconds": max(0, elapsed - float(inside)), "search_seconds": float(inside)}
         return self._answer(result, model, fitted, stats)
+
+    def _check_engine(self) -> None:
+        if not self._engine_class.is_oneshot_planner():
+            raise InputError(f"up:{self.engine} is an engine, but not a planner")
+        try:
+            inspect.signature(self._engine_class).bind(**self.parameters)
+        except TypeError as error:
+            known = ", ".join(("encoding", *option_names(self._engine_class)))
+            raise InputError(f"up:{self.engine}: {error} (its options: {known})") from None
 
     def _answer(self, result: Any, model: Any, fitted: Fitted, stats: dict[str, float]) -> Answer:
         """Nothing checks an engine's status against its plan, so the plan comes first."""
@@ -94,12 +109,9 @@ class UnifiedPlanning(Peer):
             return True
         return not self.parameters and any(phrase in log for phrase in UNSOLVABLE_PHRASES)
 
-    def _is_optimal(self) -> bool:
-        from unified_planning.engines import OptimalityGuarantee
-
-        engine = self._factory.engine(self.engine)
-        has_costs = self._encoding in ("numeric", "strips")
-        return has_costs and bool(engine.satisfies(OptimalityGuarantee.SOLVED_OPTIMALLY))
+    @property
+    def _engine_class(self) -> Any:
+        return self._factory.engine(self.engine)
 
     @property
     def _cost_limit(self) -> int:
@@ -109,7 +121,7 @@ class UnifiedPlanning(Peer):
     def _encoding(self) -> str | None:
         from botbench.planning.solvers.up.model import supported_encoding
 
-        return supported_encoding(self._factory.engine(self.engine), self.chosen_encoding)
+        return supported_encoding(self._engine_class, self.chosen_encoding)
 
     @cached_property
     def _factory(self) -> Any:
@@ -124,7 +136,7 @@ class UnifiedPlanning(Peer):
         from unified_planning.engines.factory import DEFAULT_ENGINES
 
         if self.engine in self._factory.engines:
-            module = self._factory.engine(self.engine).__module__
+            module = self._engine_class.__module__
         elif self.engine in DEFAULT_ENGINES:
             module = DEFAULT_ENGINES[self.engine][0]
         else:

@@ -1,122 +1,117 @@
 """A detour problem built through unified-planning's API.
 
-Its PDDL writer lists every atom that a fluent could form, and several engines refuse tables
-with gaps. So fluents and actions here have no parameters: each edge is an action of its own.
+Several engines refuse a table with gaps, such as the damage between two nodes. So each edge and
+each medkit is an action of its own, with its numbers written in.
 """
 
+from functools import cached_property, partial
 from typing import Any
 
 from unified_planning.shortcuts import (
-    GE,
-    LE,
     BoolType,
-    Fluent,
     InstantaneousAction,
     MinimizeActionCosts,
+    Object,
     Problem,
-    RealType,
+    UserType,
 )
 
 from botbench.core.detour import DetourProblem, Step
 from botbench.pddl import ENCODINGS
-from botbench.pddl.ground import ground
 from botbench.pddl.parts import BACK, OUT, Pile, legs, piles, useful_edges
-from botbench.pddl.plan_reader import read_plan
+from botbench.planning.solvers.up.health import Levels, Number
 from botbench.planning.trial import tiny_problem
+
+
+class _StripsProblem(Problem):
+    @cached_property
+    def initial_values(self) -> dict[Any, Any]:
+        """Only the true atoms. Listing the false ones too takes the PDDL writer seconds."""
+        return dict(self.explicit_initial_values)
 
 
 class Model:
     def __init__(self, source: DetourProblem, encoding: str) -> None:
         self.source = source
-        self.problem = Problem("detours")
-        self._facts: dict[Any, Any] = {}
-        self._actions: dict[str, tuple[InstantaneousAction, str, int]] = {}
-        if encoding == "numeric":
-            self._add_numeric()
-        else:
-            self._add_strips()
+        self.problem = (Problem if encoding == "numeric" else _StripsProblem)("detours")
+        self._health = (Number if encoding == "numeric" else Levels)(self.problem, source)
+        self._atoms: dict[str, Any] = {}
+        self._steps: dict[str, Step] = {}
+        self._actions: list[tuple[InstantaneousAction, int]] = []
+        stock = piles(source)
+        self.problem.set_initial_value(self._at(source.start, legs(source)[0]), True)
+        self.problem.add_goal(self._at(source.home, BACK))
+        self._add_moves()
+        for pile in stock:
+            self._add_pile(pile)
+        self._add_grab(stock)
         # `add_action` compares each new name with all earlier ones, which takes quadratic time.
-        self.problem.actions.extend(action for action, _, _ in self._actions.values())
+        self.problem.actions.extend(action for action, _ in self._actions)
         if encoding != "strips-unit":
-            costs = {action: cost for action, _, cost in self._actions.values()}
-            self.problem.add_quality_metric(MinimizeActionCosts(costs))
+            self.problem.add_quality_metric(MinimizeActionCosts(dict(self._actions)))
 
     def steps(self, plan: Any) -> list[Step]:
-        actions = (
-            plan.actions if hasattr(plan, "actions") else [a for _, a, _ in plan.timed_actions]
-        )
-        lines = (self._actions[instance.action.name][1] for instance in actions)
-        return read_plan(self.source, "\n".join(lines))
+        """Some engines give even a sequential plan times."""
+        timed = getattr(plan, "timed_actions", None)
+        if timed is None:
+            return [self._steps[instance.action.name] for instance in plan.actions]
+        ordered = sorted(timed, key=lambda entry: entry[0])
+        return [self._steps[instance.action.name] for _, instance, _ in ordered]
 
-    def _fact(self, *key: object) -> Any:
-        if key not in self._facts:
-            fluent = Fluent("_".join(map(str, key)), BoolType())
-            self._facts[key] = self.problem.add_fluent(fluent, default_initial_value=False)()
-        return self._facts[key]
+    def _add_moves(self) -> None:
+        for number, origin, target, cost, damage in useful_edges(self.source):
+            for leg in legs(self.source):
+                here, there = self._at(origin, leg), self._at(target, leg)
+                move = partial(self._action, ["move", number], cost, [here], [here], [there])
+                if damage:
+                    self._health.hurt(move, damage)
+                else:
+                    move()
 
-    def _action(self, line: str, needs: list, deletes: list, adds: list, cost: int = 0) -> Any:
-        """`line` is how the action reads in a plan file."""
-        action = InstantaneousAction(line.replace(" ", "_").replace("-", "_"))
+    def _add_pile(self, pile: Pile) -> None:
+        ready = [self._ready(medkit) for medkit in pile.medkits]
+        for depth, medkit in enumerate(pile.medkits):
+            top, beneath = ready[depth], ready[depth + 1 : depth + 2]
+            if depth == pile.taken:
+                self.problem.set_initial_value(top, True)
+            for leg in legs(self.source):
+                needs = [self._at(pile.node, leg), top]
+                take = partial(self._action, ["take", medkit], 0, needs, [top], beneath)
+                self._health.heal(take, pile.heal)
+
+    def _add_grab(self, stock: list[Pile]) -> None:
+        before, after = self._at(self.source.flag, OUT), self._at(self.source.flag, BACK)
+        tops = [self._ready(pile.medkits[0]) for pile in stock]
+        beneath = [self._ready(medkit) for pile in stock for medkit in pile.medkits[1:]]
+        self._action(["grab"], 0, [before], [before, *beneath], [after, *tops])
+
+    def _action(
+        self, step: Step, cost: int, needs: list, deletes: list, adds: list, **parameters: Any
+    ) -> InstantaneousAction:
+        action = InstantaneousAction(f"{step[0]}_{len(self._steps)}", **parameters)
         for condition in needs:
             action.add_precondition(condition)
-        for facts, value in ((deletes, False), (adds, True)):
-            for fact in facts:
-                action.add_effect(fact, value)
-        self._actions[action.name] = action, line, cost
+        for atoms, value in ((deletes, False), (adds, True)):
+            for atom in atoms:
+                action.add_effect(atom, value)
+        self._steps[action.name] = step
+        self._actions.append((action, cost))
         return action
 
-    def _add_strips(self) -> None:
-        task = ground(self.source)
+    def _at(self, node: int, leg: str) -> Any:
+        return self._atom("at_place", "place", f"n{node}_{leg}")
 
-        def facts(pairs: Any) -> list:
-            return [self._fact("is", *pair) for pair in pairs]
+    def _ready(self, medkit: int) -> Any:
+        return self._atom("ready", "medkit", f"m{medkit}")
 
-        for fact in facts(task.start.items()):
-            self.problem.set_initial_value(fact, True)
-        self.problem.add_goal(*facts(task.goal.items()))
-        for each in task.operators:
-            needs, adds = facts(each.needs.items()), facts(each.sets.items())
-            self._action(each.name, needs, facts(task.deleted(each)), adds, each.cost)
-
-    def _add_numeric(self) -> None:
-        source, stock = self.source, piles(self.source)
-        health = self.problem.add_fluent(
-            "health", RealType(), default_initial_value=source.health
-        )()
-        ready = [self._fact("ready", pile.name(pile.taken)) for pile in stock]
-        for fact in (self._fact("at", source.start, legs(source)[0]), *ready):
-            self.problem.set_initial_value(fact, True)
-        self.problem.add_goal(self._fact("at", source.home, BACK))
-        for leg in legs(source):
-            self._add_moves(leg, health)
-            for pile in stock:
-                self._add_takes(pile, leg, health)
-        before, after = self._fact("at", source.flag, OUT), self._fact("at", source.flag, BACK)
-        tops = [self._fact("ready", pile.name(0)) for pile in stock]
-        beneath = [self._fact("ready", f"m{medkit}") for p in stock for medkit in p.medkits[1:]]
-        self._action(f"grab n{source.flag}", [before], [before, *beneath], [after, *tops])
-
-    def _add_moves(self, leg: str, health: Any) -> None:
-        for number, origin, target, cost, damage in useful_edges(self.source):
-            here, there = self._fact("at", origin, leg), self._fact("at", target, leg)
-            line = f"move e{number} n{origin} n{target} {leg}"
-            move = self._action(line, [here], [here], [there], cost)
-            if damage:
-                move.add_precondition(GE(health, damage + 1))
-                move.add_decrease_effect(health, damage)
-
-    def _add_takes(self, pile: Pile, leg: str, health: Any) -> None:
-        here, room = self._fact("at", pile.node, leg), self.source.max_health - pile.heal
-        names = [f"m{medkit}" for medkit in pile.medkits]
-        for depth, name in enumerate(names):
-            ready = self._fact("ready", name)
-            beneath = [self._fact("ready", other) for other in names[depth + 1 : depth + 2]]
-            needs = [here, ready, LE(health, room)]
-            take = self._action(f"take {name} {leg}", needs, [ready], beneath)
-            take.add_increase_effect(health, pile.heal)
-            needs = [here, ready, GE(health, room + 1)]
-            top_up = self._action(f"top-up {name} {leg}", needs, [ready], beneath)
-            top_up.add_effect(health, self.source.max_health)
+    def _atom(self, predicate: str, kind: str, name: str) -> Any:
+        if not self.problem.has_fluent(predicate):
+            thing = UserType(kind)
+            self.problem.add_fluent(predicate, BoolType(), default_initial_value=False, it=thing)
+        if name not in self._atoms:
+            thing = self.problem.add_object(Object(name, UserType(kind)))
+            self._atoms[name] = self.problem.fluent(predicate)(thing)
+        return self._atoms[name]
 
 
 def supported_encoding(engine: Any, chosen: str | None) -> str | None:
