@@ -4,6 +4,7 @@ import numpy as np
 
 from botbench.adapters.route import Waypoint
 from botbench.bots.direct import Direct
+from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import RESPAWN_SECONDS, RUN_SPEED
 from botbench.sim.protocol import Observation
@@ -11,6 +12,8 @@ from botbench.sim.protocol import Observation
 
 class Nearest(Direct):
     def __init__(self, low: int = 50) -> None:
+        if not isinstance(low, int | float):
+            raise InputError(f"low must be a number, not {low!r}")
         self._low = low
 
     def start(self, known_map: KnownMap, seed: int) -> None:

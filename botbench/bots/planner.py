@@ -2,7 +2,7 @@
 
 from math import dist
 
-from botbench.adapters.detours import detour_task
+from botbench.adapters.detours import check_graph, detour_task
 from botbench.adapters.planner import Planner
 from botbench.adapters.route import Waypoint
 from botbench.bots.legs import NEAR
@@ -21,6 +21,7 @@ class PlannerBot(Walker):
     careful = True
 
     def __init__(self, planner: Planner | None = None, graph: str = "contracted") -> None:
+        check_graph(graph)
         self._planner, self._graph = planner or Planner(), graph
 
     def start(self, known_map: KnownMap, seed: int) -> None:
