@@ -1,0 +1,108 @@
+"""From a known map to the survival problem over the medkits around a bot."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.adapters.paths import Paths
+from botbench.adapters.shortcuts import with_shortcuts
+from botbench.core import rules
+from botbench.core.known_map import KnownMap
+from botbench.core.level import Travel
+from botbench.planning.survival import SurvivalProblem
+from botbench.sim.arena import HEALING
+
+Floats = NDArray[np.float64]
+
+MOST_POINTS = 4000
+MOST_MEDKITS = 24
+TICK = 0.01
+"""Paths are timed in steps of this many seconds."""
+TICKS_SPAN = 2**20
+"""An edge costs its loss times this, plus its ticks, so that one search adds up both."""
+BOARDING_SECONDS = 0.5
+
+
+class SurvivalTask:
+    """A life that begins at nav point `start`. Paths are those that lose the least health.
+
+    `known` is the map that they run on, and `medkits` are indices into its items.
+    """
+
+    def __init__(self, known: KnownMap, start: int, cut_corners: bool = True) -> None:
+        known = _around(known, start)
+        self.known = known = with_shortcuts(known) if cut_corners else known
+        ticks = np.ceil(_seconds(known) / TICK)
+        self.costs = (ticks + np.rint(_wading(known) / known.drain / TICK)) * TICKS_SPAN + ticks
+        self._paths = Paths(known, self.costs)
+        self.medkits = self._best_medkits(start)
+        items = [known.items[index] for index in self.medkits]
+        self._nodes = [item.node for item in items]
+        self._healing = np.reshape([HEALING[item.kind] for item in items], (-1, 2)).T
+        self._between = [self._costs_from(node) for node in self._nodes]
+
+    def problem(self, node: int, health: float, back_in: Floats) -> SurvivalProblem:
+        """`back_in` has the seconds until each of the map's items returns."""
+        costs = np.array([*self._between, self._costs_from(node)])
+        no_path = np.isinf(costs)
+        loss, ticks = np.divmod(np.where(no_path, 0, costs), TICKS_SPAN)
+        heals, caps = self._healing
+        return SurvivalProblem(
+            seconds=np.where(no_path, np.inf, ticks * TICK),
+            damage=(loss - ticks) * TICK * self.known.drain,
+            heals=heals,
+            caps=caps,
+            back_in=np.maximum(back_in[self.medkits], 0),
+            health=health,
+            drain=self.known.drain,
+        )
+
+    def _costs_from(self, node: int) -> Floats:
+        return self._paths.from_node(node)[self._nodes]
+
+    def _best_medkits(self, start: int) -> list[int]:
+        """Those that cost the least to reach for what they heal."""
+        costs = self._paths.from_node(start)
+        prices = {
+            index: costs[item.node] / HEALING[item.kind][0]
+            for index, item in enumerate(self.known.items)
+            if item.kind in HEALING and costs[item.node] < np.inf
+        }
+        return sorted(prices, key=prices.__getitem__)[:MOST_MEDKITS]
+
+
+def _around(known: KnownMap, start: int) -> KnownMap:
+    """Without jumps, and without the edges of a large map that lie far from the start."""
+    kept = known.edges[:, 2] != Travel.JUMP
+    if len(known.points) > MOST_POINTS:
+        distances = Paths(known).from_node(start)
+        kept &= distances[known.edges[:, 0]] < np.partition(distances, MOST_POINTS)[MOST_POINTS]
+    return replace(
+        known,
+        edges=known.edges[kept],
+        lengths=known.lengths[kept],
+        wet_lengths=known.wet_lengths[kept],
+        hazards=known.hazards[kept],
+    )
+
+
+def _wading(known: KnownMap) -> Floats:
+    damage = np.zeros(len(known.edges))
+    for edge in np.flatnonzero(known.hazards):
+        damage[edge] = rules.crossing_damage(known.wet_lengths[edge], known.hazards[edge])
+    return damage
+
+
+def _seconds(known: KnownMap) -> Floats:
+    """A lift rests at the bottom, and waits at every floor that it comes to."""
+    boarding, riding = np.zeros((2, len(known.points)))
+    for lift in known.lifts:
+        stops, per_floor = list(lift.nodes), lift.move_seconds + lift.wait_seconds
+        boarding[stops] = BOARDING_SECONDS + np.arange(len(stops)) * per_floor
+        riding[stops] = per_floor
+        riding[stops[0]] = lift.move_seconds
+    (tails, heads, travel), running = known.edges.T, known.lengths / rules.RUN_SPEED
+    # Nobody waits at the bottom floor, whether the ride begins or ends there.
+    ride = np.minimum(riding[tails], riding[heads])
+    return np.where(travel == Travel.LIFT, ride, running + boarding[heads])

@@ -1,0 +1,111 @@
+"""Our maze bot: it takes medkits in the order that a search finds best for its health."""
+
+from collections import deque
+from collections.abc import Iterable
+from math import inf
+
+import numpy as np
+
+from botbench.adapters.planner import Planner
+from botbench.adapters.route import Waypoint
+from botbench.adapters.survival import SurvivalTask
+from botbench.bots.follower import LATE
+from botbench.bots.navigation import Navigator, nearest_node
+from botbench.bots.planner import PlannerBot
+from botbench.bots.walker import Walker
+from botbench.core.known_map import KnownMap
+from botbench.core.rules import RESPAWN_SECONDS
+from botbench.planning.survival import Pickup, best_schedule
+from botbench.sim.protocol import Bot, Command, Observation, Point
+
+DEPTH = 40
+WIDTH = 100
+TRUSTED = 10
+"""It plans again after this many pickups, long before the plan's own end can mislead it."""
+TOLERANCE = 8
+"""Or once it has this much less health than planned."""
+
+
+class Survivor:
+    """Where there are flags, staying alive is a detour problem, and it plays as `planner`."""
+
+    kinds = ("detour",)
+
+    def __init__(self, planner: Planner | None = None, cut_corners: bool = True) -> None:
+        self._planner, self._cut_corners = planner, cut_corners
+
+    def start(self, known_map: KnownMap, seed: int) -> None:
+        self._bot = self.bot_for(known_map)
+        self._bot.start(known_map, seed)
+
+    def bot_for(self, known: KnownMap) -> Bot:
+        return PlannerBot(self._planner) if known.flags else Forager(self._cut_corners)
+
+    def act(self, observation: Observation) -> Command | Iterable[Command] | None:
+        return self._bot.act(observation)
+
+    @property
+    def planned_route(self) -> list[Point]:
+        return getattr(self._bot, "planned_route", [])
+
+
+class Forager(Walker):
+    """Each route leads to the next medkit of the schedule."""
+
+    def __init__(self, cut_corners: bool) -> None:
+        self._cut_corners = cut_corners
+
+    def start(self, known_map: KnownMap, seed: int) -> None:
+        super().start(known_map, seed)
+        self._back_at = np.full(len(known_map.items), -inf)
+        self._task: SurvivalTask | None = None
+        self._schedule: deque[Pickup] = deque()
+        self._goal: int | None = None
+
+    def changes_its_mind(self, observation: Observation) -> bool:
+        changed = False
+        for event in observation.events:
+            if event.kind == "picked_up" and event.item is not None:
+                changed |= self._note_pickup(event.item, event.time, observation.health)
+            elif event.kind == "spawned":
+                self._task, changed = None, True
+            elif event.kind in ("bumped", "fell") and self._cut_corners:
+                self._task, self._cut_corners, changed = None, False, True
+        if changed:
+            self._goal = None
+        return changed
+
+    def next_route(self, observation: Observation) -> list[Waypoint]:
+        if not self.known.drain:
+            return []
+        if self._goal is not None:
+            if observation.time <= self._back_at[self._goal] + LATE:
+                return []
+            self._note_pickup(self._goal, observation.time, health=0)  # Somebody else has it.
+        task = self._task or self._survey(observation.position)
+        if not self._schedule:
+            node = nearest_node(task.known, observation.position)
+            problem = task.problem(node, observation.health, self._back_at - observation.time)
+            self._schedule.extend(best_schedule(problem, DEPTH, WIDTH)[:TRUSTED])
+        self._goal = task.medkits[self._schedule[0].medkit] if self._schedule else None
+        if self._goal is None:
+            return []
+        item = self.known.items[self._goal]
+        route = self._navigator.route(observation.position, item.node)
+        return [*route, Waypoint(item.position, item.node)]
+
+    def _survey(self, position: Point) -> SurvivalTask:
+        self._task = SurvivalTask(self.known, nearest_node(self.known, position), self._cut_corners)
+        self._navigator = Navigator(self._task.known, self._task.costs)
+        self._schedule.clear()
+        return self._task
+
+    def _note_pickup(self, item: int, time: float, health: int) -> bool:
+        """Whether it matters to the schedule."""
+        self._back_at[item] = time + RESPAWN_SECONDS
+        if not self._task or not self._schedule or item not in self._task.medkits:
+            return False
+        planned = self._schedule.popleft()
+        if self._task.medkits[planned.medkit] != item or health < planned.health - TOLERANCE:
+            self._schedule.clear()
+        return True
