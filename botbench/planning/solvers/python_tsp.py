@@ -54,25 +54,23 @@ def _heuristic(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Fou
     from python_tsp.heuristics import solve_tsp_lin_kernighan, solve_tsp_record_to_record
 
     random.seed(seed)  # The library draws from the global generator.
-    matrix = _WatchedMatrix(costs, deadline)
+    matrix = _WatchedMatrix(costs, offer, deadline)
     with suppress(TimeoutError):
         tour, _ = solve_tsp_lin_kernighan(matrix, x0=costs.start)
-        offer(Found(tour))
         solve_tsp_record_to_record(matrix, tour, max_iterations=_RESTARTS_PER_CITY * len(tour))
-    return Found(matrix.best_tour())
+    return Found()
 
 
 class _WatchedMatrix:
     """These searches have no time limit and no callback, but they look everything up here.
 
-    So a lookup can stop them, and a lookup of a whole tour's legs shows their progress.
+    So a lookup can stop them, and a lookup of all legs at once shows each tour that they hold.
     """
 
-    def __init__(self, costs: Costs, deadline: Deadline) -> None:
+    def __init__(self, costs: Costs, offer: Offer, deadline: Deadline) -> None:
         self.shape = costs.matrix.shape
-        self._matrix, self._deadline, self._lookups = costs.matrix, deadline, 0
-        self._shortest = costs.length(costs.start)
-        self._following = dict(zip(costs.start, costs.start[1:] + costs.start[:1], strict=True))
+        self._matrix, self._offer, self._deadline = costs.matrix, offer, deadline
+        self._shortest, self._lookups = costs.length(costs.start), 0
 
     def __getitem__(self, key: tuple[Any, Any]) -> Any:
         self._lookups += 1
@@ -82,11 +80,13 @@ class _WatchedMatrix:
             return self._matrix.item(key)
         legs = self._matrix[key]
         if legs.sum() < self._shortest:
-            self._shortest, self._following = legs.sum(), dict(zip(*key, strict=True))
+            self._shortest = legs.sum()
+            self._offer(Found(_tour(dict(zip(*key, strict=True)))))
         return legs
 
-    def best_tour(self) -> list[int]:
-        tour = [0]
-        while city := self._following[tour[-1]]:
-            tour.append(city)
-        return tour
+
+def _tour(following: dict[int, int]) -> list[int]:
+    tour = [0]
+    while city := following[tour[-1]]:
+        tour.append(city)
+    return tour

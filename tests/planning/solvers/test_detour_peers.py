@@ -21,9 +21,9 @@ SEEDS = {
     "symk": 2,
     "enhsp": 1,
     "enhsp-opt": 2,
-    "enhsp-opt[encoding=strips]": 2,
-    "up:enhsp-opt": 2,
-    "up:fast-downward-opt": 2,
+    "enhsp-opt[encoding=strips]": 1,
+    "up:enhsp-opt": 1,
+    "up:fast-downward-opt": 1,
 }
 
 

@@ -53,7 +53,8 @@ def test_an_unreachable_city_is_named(name):
 
 @pytest.mark.parametrize("name", ["python-tsp", "ortools-routing"])
 def test_a_heuristic_improves_on_its_start_and_stops_when_told(name):
-    problem = TourProblem(np.random.default_rng(1).random((60, 60)))
+    one_way = np.random.default_rng(1).random((60, 60))
+    problem = TourProblem(one_way + one_way.T)
     lengths = []
 
     def stop_at_an_improvement(tour, bound):

@@ -1,11 +1,10 @@
 """Any engine of unified-planning, as `up:ENGINE`."""
 
 import inspect
-import pkgutil
 import time
 from contextlib import suppress
 from functools import cached_property
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, distributions, version
 from typing import Any, ClassVar
 
 from botbench.core.detour import DetourProblem
@@ -147,12 +146,11 @@ class UnifiedPlanning(Peer):
 
 def _engines_on_offer() -> str:
     """From the packages' names, since importing unified-planning would slow `botbench solvers`."""
-    packages = sorted(
-        {module.name for module in pkgutil.iter_modules() if module.name[:3] == "up_"}
-    )
+    names = (entry.name.lower().replace("_", "-") for entry in distributions())
+    packages = sorted({name for name in names if name.startswith("up-")})
     if not packages:
         return "no engine is installed: pip install up-enhsp, then use up:enhsp"
-    return "name an engine: " + ", ".join(f"up:{name[3:].replace('_', '-')}" for name in packages)
+    return "name an engine: " + ", ".join(name.replace("-", ":", 1) for name in packages)
 
 
 def _timeout(deadline: Deadline) -> float | None:
