@@ -69,7 +69,7 @@ class Forager(Walker):
                 changed |= self._note_pickup(event.item, event.time, observation.health)
             elif event.kind == "spawned":
                 self._task, changed = None, True
-            elif event.kind in ("bumped", "fell") and self._cut_corners:
+            elif event.kind in ("bumped", "fell") and self._blames_a_shortcut(observation):
                 self._task, self._cut_corners, changed = None, False, True
         if changed:
             self._goal = None
@@ -93,6 +93,11 @@ class Forager(Walker):
         item = self.known.items[self._goal]
         route = self._navigator.route(observation.position, item.node)
         return [*route, Waypoint(item.position, item.node)]
+
+    def _blames_a_shortcut(self, observation: Observation) -> bool:
+        """A lift may leave just as the bot steps onto it."""
+        node = nearest_node(self.known, observation.position)
+        return self._cut_corners and not any(node in lift.nodes for lift in self.known.lifts)
 
     def _survey(self, position: Point) -> SurvivalTask:
         self._task = SurvivalTask(self.known, nearest_node(self.known, position), self._cut_corners)

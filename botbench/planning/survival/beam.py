@@ -31,7 +31,7 @@ class Lives(NamedTuple):
     health: Floats
 
     def only(self, rows: Ints) -> "Lives":
-        return Lives(*(column[rows] for column in self))
+        return Lives(self.parent[rows], self.at[rows], self.time[rows], self.health[rows])
 
 
 def best_schedule(problem: SurvivalProblem, depth: int, width: int) -> list[Pickup]:
