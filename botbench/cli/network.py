@@ -1,7 +1,7 @@
 """What `serve`, `connect` and `observe` have in common."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,10 +23,10 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Where to write each bot
 Interval = Annotated[float, Option(metavar="S", help="Game time between CSV rows.")]
 
 
-def stop_gently_on_signals() -> None:
+def stop_gently_on_signals(handler: Callable[..., object] = signal.default_int_handler) -> None:
     """A job in the background, or under a scheduler, saves its results as it does on Ctrl-C."""
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, handler)
 
 
 def print_scores(scores: Sequence["Score"], out: Path | None, as_json: bool) -> None:

@@ -17,7 +17,9 @@ from botbench.ut2004.senses import Senses
 from botbench.ut2004.terrain import measure_islands
 from botbench.ut2004.vocabulary import BOT_PORT, LOOPBACK, three_ports
 
-FAREWELL_SECONDS = 10.0
+FAREWELL_SECONDS = 30.0
+UPDATE_SECONDS = 0.05
+"""Short, so that a capture is seen even if its bot dies or respawns straight afterwards."""
 
 
 def observe(
@@ -42,20 +44,23 @@ def observe(
         outline = Outline(control.handshake())
         islands = measure_islands(control, outline) if outline.kind == "lava" else ()
         scoreboard = Scoreboard(outline.kind, interval)
+        watchers: dict[str, _Watcher] = {}
         try:
             with ExitStack() as stack, suppress(GameOver, KeyboardInterrupt):
-                watchers: dict[str, _Watcher] = {}
                 for message in _roll_calls(control, seconds or inf):
                     bot_id = message.text("Id")
                     if message.name == "LEFT" and bot_id in watchers:
                         watchers[bot_id].close()
                     elif message.name != "LEFT" and bot_id not in watchers:
-                        link = Link(host, ports["observer"], "observer")
+                        link = _second_link(control, host, ports["observer"])
                         senses = Senses(outline, islands, scoreboard.track(message.text("Name")))
-                        watchers[bot_id] = _Watcher(link, bot_id, senses, interval)
+                        watchers[bot_id] = _Watcher(link, bot_id, senses)
                         stack.callback(watchers[bot_id].close)
         finally:
             scores = scoreboard.finish(out)
+    for bot_id, watcher in watchers.items():
+        if watcher.fault:
+            raise Failure(f"the record of {bot_id} ends early: {watcher.fault}")
     return scores
 
 
@@ -73,22 +78,35 @@ def _roll_calls(control: Link, seconds: float) -> Iterator[Message]:
                 return
 
 
+def _second_link(control: Link, host: str, port: int) -> Link:
+    try:
+        return Link(host, port, "observer")
+    except Failure:
+        if control.has_waiting("FIN"):
+            raise GameOver from None
+        raise
+
+
 class _Watcher:
-    def __init__(self, link: Link, bot_id: str, senses: Senses, interval: float) -> None:
+    def __init__(self, link: Link, bot_id: str, senses: Senses) -> None:
         self._link, self._senses = link, senses
         wanted = {"Game": False, "Self": True, "See": False, "Special": True, "Async": True}
-        period = min(interval, DECISION_SECONDS)
-        link.send(encode("CONF", UpdateTime=period, **wanted) + encode("INIT", Id=bot_id))
+        self._closing, self.fault = False, ""
+        link.send(encode("CONF", UpdateTime=UPDATE_SECONDS, **wanted) + encode("INIT", Id=bot_id))
         self._thread = Thread(target=self._listen, daemon=True)
         self._thread.start()
 
     def _listen(self) -> None:
-        with self._link, suppress(Failure):
-            while True:
-                if self._senses.hear(self._link.receive()):
-                    self._senses.observe()  # Or its events would pile up.
+        try:
+            with self._link, suppress(GameOver):
+                while True:
+                    if self._senses.hear(self._link.receive()):
+                        self._senses.observe()  # Or its events would pile up.
+        except Failure as error:
+            self.fault = "" if self._closing else str(error)
 
     def close(self) -> None:
         """The server hangs up in reply, after all that it has sent."""
+        self._closing = True
         self._link.send(encode("QUIT"))
         self._thread.join(FAREWELL_SECONDS)

@@ -2,7 +2,7 @@
 
 from botbench.core.errors import InputError
 from botbench.core.limits import MAX_COORDINATE
-from botbench.sim.protocol import Command, Jump, Move, Respawn, Stop
+from botbench.sim.protocol import Command, Jump, Move, Point, Stop
 from botbench.ut2004.codec import Message, encode
 from botbench.ut2004.heights import BODY_CENTRE, raised
 
@@ -50,16 +50,18 @@ def command_line(command: Command) -> str:
 
 
 def read_command(message: Message) -> Command | None:
-    """None for a line that is not a well-formed command."""
-    if message.name == "MOVE" and (first := message.vector("FirstLocation")):
-        then = message.vector("SecondLocation")
-        return Move(_feet(first), then and _feet(then))
+    """None for a line that is not a well-formed MOVE, JUMP or STOP."""
+    if message.name == "MOVE" and (first := read_feet(message, "FirstLocation")):
+        return Move(first, read_feet(message, "SecondLocation"))
     if message.name == "JUMP":
         delay, force = message.number("Delay", Jump().delay), message.optional_number("Force")
         valid = delay >= 0 and (force or 0) >= 0
         return Jump(message.truth("DoubleJump"), delay, force) if valid else None
-    return {"STOP": Stop(), "RESPAWN": Respawn()}.get(message.name)
+    return Stop() if message.name == "STOP" else None
 
 
-def _feet(centre: tuple[float, float, float]) -> tuple[float, float, float]:
-    return raised(centre, -min(BODY_CENTRE, centre[2] + MAX_COORDINATE))
+def read_feet(message: Message, key: str) -> Point | None:
+    """Where a body stands if its centre is at this location."""
+    if not (centre := message.vector(key)):
+        return None
+    return centre[0], centre[1], max(centre[2] - BODY_CENTRE, -MAX_COORDINATE)

@@ -68,12 +68,11 @@ def _play(link: Link, senses: Senses, bot: Bot, name: str, seconds: float) -> No
         ends = min(ends, senses.time + seconds - 1e-6)
         if senses.time >= ends:
             return
-        if link.has_waiting("END"):
-            continue
-        observation = senses.observe()
-        with _blaming(name):
-            commands = as_commands(bot.act(observation))
-        link.send("".join(map(command_line, commands)) + encode("PING", Done=observation.time))
+        orders = ""
+        if not link.has_waiting("END"):
+            with _blaming(name):
+                orders = "".join(map(command_line, as_commands(bot.act(senses.observe()))))
+        link.send(orders + encode("PING", Done=senses.time))
 
 
 @contextmanager

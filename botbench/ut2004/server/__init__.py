@@ -44,7 +44,7 @@ def serve(
     control_port: int | None = None,
     observer_port: int | None = None,
     speed: float = 1.0,
-    patience: float = 3.0,
+    patience: float = 20.0,
     seconds: float | None = None,
     seed: int = 0,
     out: AnyPath | None = None,

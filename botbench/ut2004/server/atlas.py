@@ -91,7 +91,7 @@ class Atlas:
         for name, kind in {pickup_class(item): item.kind for item in self.level.items}.items():
             carried = name.removesuffix("Pickup") if kind in ("weapon", "ammo") else "None"
             heals = {"Amount": _HEALS.get(kind), "SuperHeal": kind == "mini_health_pack"}
-            about = {"ItemCategory": _CATEGORIES.get(kind, "Health")}
+            about: dict[str, object] = {"ItemCategory": _CATEGORIES.get(kind, "Health")}
             about |= heals if kind in _HEALS else {}
             lines.append(encode("ITC", InventoryType=carried, PickupType=name, **about))
         return "".join([*lines, encode("EITC")])

@@ -6,22 +6,19 @@ advances by one batch for each PING, so that measuring the level disturbs nobody
 """
 
 import asyncio
-from math import atan2, cos, sin, tau
 
 from botbench.core.rules import DECISION_SECONDS
-from botbench.sim.player import Player
-from botbench.sim.protocol import Move, Point
+from botbench.sim.protocol import Point
 from botbench.ut2004.codec import Message, encode, plain_text
 from botbench.ut2004.heights import BODY_CENTRE, raised
 from botbench.ut2004.server import reports, status
 from botbench.ut2004.server.connection import Connection
 from botbench.ut2004.server.game import MAX_BOTS, TICK, Game, Seat, as_ticks
-from botbench.ut2004.vocabulary import read_command
+from botbench.ut2004.server.steering import obey
+from botbench.ut2004.vocabulary import read_feet
 
 MAX_NAME_LENGTH = 64
-MAX_PATH_POINTS = 16
 BATCHES_BETWEEN_SCORES = 5
-FAR = 1e6
 _FIXED_SETTINGS = {
     "AutoTrace": False, "Invulnerable": False, "SpeedMultiplier": 1.0,
     "RotationRate": (3072, 60000, 2048), "LocUpdateMultiplier": 5, "ShowDebug": False,
@@ -46,7 +43,7 @@ class BotConnection(Connection):
         return len(self.game.seats) >= MAX_BOTS
 
     def is_thinking(self) -> bool:
-        return self._paced and self._unanswered and not self._late
+        return self._paced and self._unanswered and not (self._late or self._scout)
 
     def lose_patience(self) -> None:
         self._late = self._unanswered
@@ -96,9 +93,9 @@ class BotConnection(Connection):
         team = {0.0: 0, 1.0: 1}.get(message.number("Team", -1))
         auto_respawn = not message.truth("ManualSpawn")
         self._seat = seat = self.game.join(
-            self, name, team, auto_respawn, feet(message, "Location")
+            self, name, team, auto_respawn, read_feet(message, "Location")
         )
-        self.hears_news = True
+        self.hears_news = not self._scout
         self._send_settings(seat)
         self.send(encode("INITED", BotId=seat.id, **reports.BODY))
         self.game.tell_events(seat)
@@ -130,60 +127,13 @@ class BotConnection(Connection):
             for _ in range(self._period):
                 self.game.advance()
 
-    def on_move(self, message: Message) -> None:
-        if self._seat and self._seat.player.alive and (command := read_command(message)):
-            self._seat.player.command(command)
+    def handle_other(self, message: Message) -> None:
+        if self._seat and self._seat.player.alive:
+            self.send(obey(self._seat.player, self.game.atlas, message))
 
-    on_jump = on_stop = on_move
     on_disconnect = Connection.on_quit
 
     def on_respawn(self, message: Message) -> None:
         if self._seat:
-            self._seat.player.spawn(feet(message, "StartLocation"))
+            self._seat.player.spawn(read_feet(message, "StartLocation"))
             self.game.tell_events(self._seat)
-
-    def on_cmove(self, message: Message) -> None:
-        if self._seat:
-            player = self._seat.player
-            room, (x, y, z) = player.world.inside, player.position
-            ahead = (x + FAR * cos(player.facing), y + FAR * sin(player.facing), z)
-            hit = self.game.atlas.rays.cast(
-                raised((x, y, z), BODY_CENTRE), raised(ahead, BODY_CENTRE)
-            )
-            player.command(Move(room(hit.location if hit else ahead)))
-
-    def on_turnto(self, message: Message) -> None:
-        if not self._seat:
-            return
-        player = self._seat.player
-        if target := self._target(message):
-            _turn(player, atan2(target[1] - player.position[1], target[0] - player.position[0]))
-        elif rotation := message.vector("Rotation"):
-            _turn(player, rotation[1] / status.FULL_TURN * tau)
-
-    def on_rotate(self, message: Message) -> None:
-        if self._seat and message.text("Axis").lower() != "vertical":
-            player = self._seat.player
-            _turn(player, player.facing + message.number("Amount") / status.FULL_TURN * tau)
-
-    def on_getpath(self, message: Message) -> None:
-        if self._seat and (target := self._target(message)):
-            path = self.game.atlas.path(self._seat.player.position, raised(target, -BODY_CENTRE))
-            steps = (
-                encode("IPTH", RouteId=name, Location=at) for name, at in path[:MAX_PATH_POINTS]
-            )
-            self.send(
-                encode("SPTH", MessageId=message.text("Id")) + "".join(steps) + encode("EPTH")
-            )
-
-    def _target(self, message: Message) -> Point | None:
-        return self.game.atlas.location_of(message.text("Target")) or message.vector("Location")
-
-
-def _turn(player: Player, angle: float) -> None:
-    player.body[["face_x", "face_y"]] = cos(angle), sin(angle)
-
-
-def feet(message: Message, key: str) -> Point | None:
-    centre = message.vector(key)
-    return centre and raised(centre, -BODY_CENTRE)

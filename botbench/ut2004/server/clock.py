@@ -1,8 +1,8 @@
 """Runs a game against the wall clock.
 
 Faster than real time, a client would have less time to think than in the game. So the clock waits
-for the clients that ask it to. It pays for waiting from a store of `patience` seconds, which refills
-at the pace of real time: no client can make the game slower than that for long.
+for the clients that ask it to. It pays for waiting from a store of `patience` seconds, which
+refills at the pace of real time: no client can make the game slower than that for long.
 """
 
 import asyncio

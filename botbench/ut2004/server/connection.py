@@ -14,18 +14,21 @@ MAX_CONNECTIONS = 200
 MAX_BACKLOG_BYTES = 4 * 2**20
 """Unread output, beyond the level's description, at which a client is dropped."""
 TURN_SECONDS = 0.001
+REST_AFTER_FLOOD = 20
+"""During a game, a client that keeps us busy is not read for this many times as long."""
+LONGEST_REST = 0.05
 READ_BYTES = 4096
 
 
 class Connection:
-    """A command called NAME goes to the method `on_name`, and is ignored if there is none."""
+    """A command called NAME goes to the method `on_name`, or else to `handle_other`."""
 
     role: ClassVar[str]
 
     def __init__(
         self, game: Game, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        self.game = game
+        self.game = self._shared = game
         self.hears_news = False
         self._reader, self._writer = reader, writer
         self._outbox: list[str] = []
@@ -34,7 +37,7 @@ class Connection:
         self._backlog_limit = MAX_BACKLOG_BYTES + len(atlas.nav_lines) + len(atlas.item_lines)
 
     async def run(self) -> None:
-        connections = self.game.connections
+        connections = self._shared.connections
         connections.append(self)
         try:
             if len(connections) > MAX_CONNECTIONS or self.is_refused():
@@ -54,21 +57,21 @@ class Connection:
         decoder = Decoder()
         self.flush()
         while data := await self._reader.read(READ_BYTES):
-            turn_ends = perf_counter() + TURN_SECONDS
+            began = perf_counter()
             for message in decoder.feed(data):
                 if self._writer.is_closing():
                     return
-                if handle := getattr(self, f"on_{message.name.lower()}", None):
-                    handle(message)
-                if perf_counter() > turn_ends:
-                    await self._give_way()
-                    turn_ends = perf_counter() + TURN_SECONDS
-            await self._give_way()
+                getattr(self, f"on_{message.name.lower()}", self.handle_other)(message)
+                if perf_counter() > began + TURN_SECONDS:
+                    await self._give_way(perf_counter() - began)
+                    began = perf_counter()
+            await self._give_way(perf_counter() - began if len(data) == READ_BYTES else 0.0)
 
-    async def _give_way(self) -> None:
+    async def _give_way(self, flooded_for: float) -> None:
         self.flush()
         await self._writer.drain()
-        await asyncio.sleep(0)
+        others_play = any(seat.owner is not self for seat in self._shared.seats.values())
+        await asyncio.sleep(min(flooded_for * REST_AFTER_FLOOD, LONGEST_REST) if others_play else 0)
 
     def send(self, lines: str) -> None:
         self._outbox.append(lines)
@@ -111,6 +114,9 @@ class Connection:
 
     def depart(self) -> None:
         """Let go of whatever this client holds in the game."""
+
+    def handle_other(self, message: Message) -> None:
+        """As in the game, an unknown command gets no reply."""
 
     def on_ready(self, message: Message) -> None:
         self.send(status.handshake(self.game))

@@ -34,8 +34,8 @@ def handshake(game: "Game") -> str:
 
 def info(game: "Game") -> str:
     atlas = game.atlas
-    common = {"WeaponStay": False, "GamePaused": game.paused, "BotsPaused": game.paused}
-    common |= {"Level": atlas.name, "TimeLimit": 0}
+    pauses = {"GamePaused": game.paused, "BotsPaused": game.paused}
+    common = {"WeaponStay": False, **pauses, "Level": atlas.name, "TimeLimit": 0}
     if not atlas.level.flags:
         return encode("NFO", Gametype="BotDeathMatch", **common, FragLimit=0)
     teams = {"GoalTeamScore": 0, "MaxTeams": 2, "MaxTeamSize": 32}

@@ -5,10 +5,10 @@ import asyncio
 from botbench.core.rules import DECISION_SECONDS
 from botbench.ut2004.codec import Message, encode
 from botbench.ut2004.server import reports, status
-from botbench.ut2004.server.bot_port import feet
 from botbench.ut2004.server.clock import FASTEST, SLOWEST
 from botbench.ut2004.server.connection import Connection
 from botbench.ut2004.server.game import Game, Seat, as_ticks
+from botbench.ut2004.vocabulary import read_feet
 
 ALIVE_SECONDS = 1.0
 
@@ -18,7 +18,6 @@ class ControlConnection(Connection):
     _reporting = False
 
     async def run(self) -> None:
-        self.hears_news = True
         heartbeat = asyncio.create_task(self._beat())
         try:
             await super().run()
@@ -28,8 +27,9 @@ class ControlConnection(Connection):
     async def _beat(self) -> None:
         while True:
             await asyncio.sleep(ALIVE_SECONDS)
-            self.send(encode("ALIVE", Time=self.game.time))
-            self.flush()
+            if self.hears_news:
+                self.send(encode("ALIVE", Time=self.game.time))
+                self.flush()
 
     def after_tick(self) -> None:
         game = self.game
@@ -38,7 +38,16 @@ class ControlConnection(Connection):
             lines = [status.scores(game), *flags, status.players(game, located=True)]
             self.send(reports.batch(game, "".join(lines)))
 
+    def on_ready(self, message: Message) -> None:
+        """News begins here, because any line before the handshake is fatal to Pogamut."""
+        super().on_ready(message)
+        self.hears_news = True
+
+    def on_getmaps(self, message: Message) -> None:
+        self.send(status.block("MAP", encode("IMAP", Name=self.game.atlas.name)))
+
     def on_startplrs(self, message: Message) -> None:
+        self.hears_news = True
         self._reporting = message.name == "STARTPLRS"
 
     on_endplrs = on_startplrs
@@ -62,8 +71,10 @@ class ControlConnection(Connection):
 
     def on_respawn(self, message: Message) -> None:
         if seat := self.game.find(message.text("Id")):
-            seat.player.spawn(feet(message, "StartLocation"))
+            seat.player.spawn(read_feet(message, "StartLocation"))
             self.game.tell_events(seat)
+
+    on_kill = on_respawn
 
 
 class ObserverConnection(Connection):

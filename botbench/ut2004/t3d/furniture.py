@@ -51,7 +51,7 @@ def _nav_points(level: Level) -> Iterator[Placed]:
     points = level.nav.points.tolist()
     shafts = [node for lift in level.lifts for node in lift.nodes]
     exits = [node for lift in level.lifts for _, node in _exits(level, lift)]
-    marked = {*shafts, *exits, *(part.node for part in (*level.starts, *level.flags))}
+    marked = {*shafts, *exits, *(s.node for s in level.starts), *(f.node for f in level.flags)}
     objects = [("PlayerStart", i, start.node, start.team) for i, start in enumerate(level.starts)]
     plain = (node for node in range(len(points)) if node not in marked)
     objects += [("PathNode", node, node, None) for node in plain]

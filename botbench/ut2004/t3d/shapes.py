@@ -1,6 +1,6 @@
 """The outer faces of boxes, wound as UnrealEd winds them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -92,5 +92,5 @@ def polygon(face: Face) -> Values:
     }
 
 
-def _vector(numbers: Sequence[float]) -> str:
+def _vector(numbers: Iterable[float]) -> str:
     return ",".join(f"{number + 0.0:+013.6f}" for number in numbers)
