@@ -16,7 +16,7 @@ def rows(done):
 def test_a_file_with_options_and_a_planner_program(cli):
     file = f"{EXAMPLES}/my_solver.py:BestFirst"
     solvers = [file, f"{file}[greed=100000]", str(EXAMPLES / "pyperplan.toml")]
-    options = ["--sizes", "1", "--seeds", "1", "--budget", "60", "--json"]
+    options = ["--sizes", "0", "--seeds", "1", "--budget", "60", "--json"]
     done = cli("compare", *(f"--solver={solver}" for solver in solvers), *options)
     assert [(row["solver"], row["status"]) for row in rows(done)] == list(
         zip(solvers, ["optimal", "feasible", "feasible"], strict=True)
