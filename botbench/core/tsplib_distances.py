@@ -10,7 +10,8 @@ Table = NDArray[np.float64]
 _PI = 3.141592
 """As TSPLIB defines it. The published optima depend on these digits."""
 _EARTH_RADIUS = 6378.388
-_BLOCK_ROWS = 32
+_BLOCK_ROWS = 2
+"""So few that the intermediate tables stay in the cache."""
 
 
 def _gaps(some: Table, others: Table) -> Table:

@@ -1,8 +1,8 @@
 """The STRIPS encoding, grounded: what a planner's own grounder would spend most of 2 s on.
 
 A state gives one value to each variable: the bot's place, its health, and the top of each pile.
-Operators are made only for a node and a health that can occur together. They carry the names
-of the PDDL actions, so their plans read, and validate, like any other.
+Operators are made only for a node and a health that can occur together. That leaves so few that
+each includes its `settle`. They are named like the PDDL actions, for the same plan reader.
 """
 
 from collections import defaultdict
@@ -109,7 +109,7 @@ class _Grounder:
             needs, sets = {PLACE: _place(node, leg)}, {PLACE: _place(target, leg)}
             if damage:
                 needs[HEALTH], sets[HEALTH] = health, after
-                name = f"move e{number} n{node} n{target} {leg} h{health} a{damage} h{after}"
+                name = f"move e{number} n{node} n{target} {leg} h{health}"
             else:
                 name = f"walk e{number} n{node} n{target} {leg}"
             yield Operator(name, needs, sets, cost), (target, leg, after)
@@ -120,7 +120,7 @@ class _Grounder:
             after = min(health + pile.heal, self.problem.max_health)
             for depth in range(len(pile.medkits)):
                 medkits = f"{pile.name(depth)} {pile.name(depth + 1)}"
-                name = f"take {medkits} n{node} {leg} h{health} a{pile.heal} h{after}"
+                name = f"take {medkits} n{node} {leg} h{health}"
                 needs = {PLACE: _place(node, leg), HEALTH: health, variable: depth}
                 sets = {HEALTH: after, variable: depth + 1}
                 yield Operator(name, needs, sets), (node, leg, after)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from botbench.core.detour import DetourProblem
@@ -64,20 +65,30 @@ def piles(problem: DetourProblem) -> list[Pile]:
     ]
 
 
-def amounts(problem: DetourProblem) -> list[int]:
-    """The sizes of the changes in health."""
-    damages = {edge.damage for edge in useful_edges(problem) if edge.damage}
-    return sorted(damages | {pile.heal for pile in piles(problem)})
+def health_changes(problem: DetourProblem) -> list[int]:
+    losses = {-edge.damage for edge in useful_edges(problem) if edge.damage}
+    return sorted(losses | {pile.heal for pile in piles(problem)})
 
 
 def health_levels(problem: DetourProblem) -> range:
     """Every health that can occur, from the maximum down."""
-    sizes = amounts(problem)
-    step = math.gcd(problem.max_health - problem.health, *sizes) or problem.max_health
+    changes = health_changes(problem)
+    step = math.gcd(problem.max_health - problem.health, *changes) or problem.max_health
     levels = range(problem.max_health, 0, -step)
-    if len(levels) * len(sizes) > MAX_TABLE_ROWS:
+    if len(levels) * len(changes) > MAX_TABLE_ROWS:
         raise TooLarge(
-            f"{len(levels):,} health levels times {len(sizes):,} amounts of damage and healing "
+            f"{len(levels):,} health levels times {len(changes):,} amounts of damage and healing "
             f"is more than the STRIPS limit of {MAX_TABLE_ROWS:,}; use the numeric encoding"
         )
     return levels
+
+
+def change_name(change: int) -> str:
+    return f"gain{change}" if change > 0 else f"lose{-change}"
+
+
+def results(levels: range, change: int) -> Iterator[tuple[int, int]]:
+    """Health before and after, wherever the bot survives the change and feels it."""
+    for old in levels:
+        if 1 <= (new := min(old + change, levels[0])) != old:
+            yield old, new

@@ -15,10 +15,12 @@ from botbench.pddl.parts import (
     NOTHING,
     Edge,
     Pile,
-    amounts,
+    change_name,
+    health_changes,
     health_levels,
     legs,
     piles,
+    results,
     useful_edges,
 )
 
@@ -74,12 +76,14 @@ def _problem(problem: DetourProblem, encoding: str) -> str:
         "node": [f"n{node}" for node in sorted(nodes)],
         "edge": [f"e{edge.number}" for edge in edges],
     }
+    goal = f"(at n{problem.home} {BACK})"
     if encoding == "numeric":
         facts = _numeric_health(problem, edges, stock)
     else:
-        levels, sizes = health_levels(problem), amounts(problem)
-        objects |= {"level": [f"h{n}" for n in levels], "amount": [f"a{n}" for n in sizes]}
-        facts = chain(_strips_health(problem, edges, stock), _tables(levels, edges, stock))
+        levels, changes = health_levels(problem), health_changes(problem)
+        objects |= {"level": [f"h{n}" for n in levels], "change": list(map(change_name, changes))}
+        facts = chain(_strips_health(problem, edges, stock), _table(levels, changes))
+        goal += " (settled)"
     facts = chain(_map(problem, edges, stock), facts)
     metric = ""
     if encoding != "strips-unit":
@@ -93,7 +97,7 @@ def _problem(problem: DetourProblem, encoding: str) -> str:
         f"  (:domain detours-{encoding.removesuffix('-unit')})\n"
         f"  (:objects\n    {_rows(declared, 1, 4)})\n"
         f"  (:init\n    {_rows(facts, 1, 4)})\n"
-        f"  (:goal (and (at n{problem.home} {BACK}))){metric})\n"
+        f"  (:goal (and {goal})){metric})\n"
     )
 
 
@@ -122,17 +126,20 @@ def _numeric_health(problem: DetourProblem, edges: list[Edge], stock: list[Pile]
 
 def _strips_health(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:
     yield f"(health h{problem.health})"
+    yield "(settled)"
     for edge in edges:
         name = f"e{edge.number}"
-        yield f"(damage {name} a{edge.damage})" if edge.damage else f"(harmless {name})"
-    yield from (f"(heal m{medkit} a{pile.heal})" for pile in stock for medkit in pile.medkits)
+        yield (
+            f"(damage {name} {change_name(-edge.damage)})" if edge.damage else f"(harmless {name})"
+        )
+    for pile in stock:
+        yield from (f"(heal m{medkit} {change_name(pile.heal)})" for medkit in pile.medkits)
 
 
-def _tables(levels: range, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:
-    for damage in sorted({edge.damage for edge in edges if edge.damage}):
-        yield from (f"(minus h{n} a{damage} h{n - damage})" for n in levels if n > damage)
-    for heal in sorted({pile.heal for pile in stock}):
-        yield from (f"(plus h{n} a{heal} h{min(n + heal, levels[0])})" for n in levels[1:])
+def _table(levels: range, changes: list[int]) -> Iterator[str]:
+    for change in changes:
+        name = change_name(change)
+        yield from (f"(result h{old} {name} h{new})" for old, new in results(levels, change))
 
 
 def _rows(words: Iterable[str], per_row: int, indent: int) -> str:

@@ -11,8 +11,9 @@ from tests.core.problems import corridor
 
 STEPS = [["move", 0], ["take", 1], ["grab"]]
 FILES = {
-    "fast-downward": "(move e0 n0 n1 out h100 a30 h70)\n(take m1 nothing n1 out h70 a25 h95)\n"
-    "(grab n2)\n; cost = 768 (general cost)\n",
+    "fast-downward": "(move e0 n0 n1 out lose30)\n(settle h100 lose30 h70)\n"
+    "(take m1 nothing n1 out gain25)\n(settle h70 gain25 h95)\n(grab n2)\n"
+    "; cost = 768 (general cost)\n",
     "enhsp": "0.0: (move e0 n0 n1 out)\n1.0: (top-up m1 nothing n1 out)\n2.0: (grab n2)\n",
     "lpg": "; Seed 1\r\n\r\n0:   (MOVE E0 N0 N1 OUT) [1]\r\n1:   (TAKE M1 NOTHING N1 OUT) [1]\r\n"
     "2:   (GRAB N2) [D:1.00; C:0.10]\r\n",
@@ -44,6 +45,12 @@ def test_text_that_is_no_plan_names_its_line(line):
 def test_a_plan_for_another_problem_is_illegal(line):
     with pytest.raises(IllegalPlan, match="line 1"):
         read_plan(corridor(), line)
+
+
+@pytest.mark.parametrize("text", ["(move e0 n0 n1 out lose30)", "(settle h100 lose30 h70)"])
+def test_half_an_action_is_illegal(text):
+    with pytest.raises(IllegalPlan, match="settle"):
+        read_plan(corridor(), text)
 
 
 @given(st.sampled_from(list(FILES.values())), st.integers(0, 99), st.integers(0, 5), st.text())

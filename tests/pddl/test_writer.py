@@ -32,15 +32,22 @@ NUMERIC = """(move e0 n0 n1 out)
 (top-up m1 nothing n1 back)
 (move e3 n1 n0 back)
 """
-STRIPS = """(move e0 n0 n1 out h50 a40 h10)
-(take m0 m1 n1 out h10 a30 h40)
-(take m1 nothing n1 out h40 a30 h60)
-(move e1 n1 n2 out h60 a50 h10)
+STRIPS = """(move e0 n0 n1 out lose40)
+(settle h50 lose40 h10)
+(take m0 m1 n1 out gain30)
+(settle h10 gain30 h40)
+(take m1 nothing n1 out gain30)
+(settle h40 gain30 h60)
+(move e1 n1 n2 out lose50)
+(settle h60 lose50 h10)
 (grab n2)
 (walk e2 n2 n1 back)
-(take m0 m1 n1 back h10 a30 h40)
-(take m1 nothing n1 back h40 a30 h60)
-(move e3 n1 n0 back h60 a40 h20)
+(take m0 m1 n1 back gain30)
+(settle h10 gain30 h40)
+(take m1 nothing n1 back gain30)
+(settle h40 gain30 h60)
+(move e3 n1 n0 back lose40)
+(settle h60 lose40 h20)
 """
 PLANS = {"numeric": NUMERIC, "strips": STRIPS, "strips-unit": STRIPS}
 
@@ -74,9 +81,11 @@ def up_validator(domain, problem, plan):
 def test_validators_agree_with_our_check(tmp_path, validator, encoding):
     files, plan = write_pddl(LEVEL, tmp_path, encoding), PLANS[encoding]
     assert check_plan(LEVEL, read_plan(LEVEL, plan)).cost == 24
-    assert validator(*files, plan) == (9 if encoding == "strips-unit" else 24)
+    assert validator(*files, plan) == (16 if encoding == "strips-unit" else 24)
     lines = plan.splitlines()
-    assert validator(*files, "\n".join(lines[:7] + lines[8:])) is None  # It arrives with 0 health.
+    # Without its last medkit the bot comes home with 0 health.
+    deadly = {"numeric": lines[:7] + lines[8:]}.get(encoding, lines[:12] + lines[14:15])
+    assert validator(*files, "\n".join(deadly)) is None
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -84,7 +93,9 @@ def test_a_run_under_way_has_its_flag_and_lacks_its_medkits(tmp_path, encoding):
     edges = [[1, 0, 5, 30]]
     problem = corridor(start=1, health=25, edges=edges, has_flag=True, taken=(1,))
     files = write_pddl(problem, tmp_path, encoding)
-    healing, harm = ("", "") if encoding == "numeric" else ("h25 a25 h50", "h50 a30 h20")
+    healing, harm = "gain25)\n(settle h25 gain25 h50", "lose30)\n(settle h50 lose30 h20"
+    if encoding == "numeric":
+        healing = harm = ""
     way_home = f"(move e0 n1 n0 back {harm})"
     assert val(*files, f"(take m0 nothing n1 back {healing})\n{way_home}") is not None
     assert val(*files, f"(take m1 m0 n1 back {healing})\n{way_home}") is None

@@ -106,8 +106,8 @@ def test_ground_actions_have_distinct_names_and_skip_impossible_health():
     names = [operator.name for operator in ground(corridor(medkits=[])).operators]
     assert len(set(names)) == len(names)
     assert {name for name in names if name.startswith("move e0 n0 n1 out")} == {
-        "move e0 n0 n1 out h100 a30 h70",
-        "move e0 n0 n1 out h40 a30 h10",
+        "move e0 n0 n1 out h100",
+        "move e0 n0 n1 out h40",
     }
 
 

@@ -35,7 +35,7 @@ def run_planner(
     # Planners leave files in their working folder and trip over one another's.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
-            return _Run(recipe, problem, deadline, Path(folder)).answer(seed, here)
+            return _Run(recipe, problem, deadline, Path(folder)).answer(seed % 2**31, here)
         except TooLarge as error:
             return Answer("unsupported", message=str(error))
 
@@ -58,14 +58,15 @@ class _Run:
         self.write_input()
         stdin = self.folder / _FILES[self.recipe.stdin.strip("{}")] if self.recipe.stdin else None
         started = time.perf_counter()
-        with Program(self.arguments(seed, here), self.folder, stdin) as program:
+        with Program(self.arguments(seed, here), self.folder, stdin, seed) as program:
             exit_code = self.watch(program)
         log = program.log
         print(log[-_SHOWN_CHARACTERS:], end="", flush=True)
         if self.plan_files is None and (printed := action_lines(log)):
             self.consider(printed)
-        self.stats |= {"search_seconds": time.perf_counter() - started}
-        self.stats |= self.recipe.read_stats(log)
+        self.stats["search_seconds"] = time.perf_counter() - started
+        if exit_code is not None:  # Before its end, a log has the figures of part of the search.
+            self.stats |= self.recipe.read_stats(log)
         elapsed = time.perf_counter() - self.began
         self.stats["encode_seconds"] = max(0, elapsed - self.stats["search_seconds"])
         if self.best is None:
@@ -86,7 +87,7 @@ class _Run:
         seconds = math.ceil(min(self.deadline.remaining(), MAX_BUDGET_SECONDS))
         values = _FILES | {
             "seconds": str(max(1, seconds)),
-            "seed": str(seed % 2**31),
+            "seed": str(seed),
             "python": sys.executable,
             "here": str(here),
         }

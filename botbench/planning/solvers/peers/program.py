@@ -15,11 +15,13 @@ _DRAIN_SECONDS = 0.2
 
 
 class Program:
-    def __init__(self, arguments: list[str], folder: Path, stdin: Path | None) -> None:
+    def __init__(self, arguments: list[str], folder: Path, stdin: Path | None, seed: int) -> None:
         with (stdin or Path(os.devnull)).open("rb") as source:
             self._process = subprocess.Popen(
                 arguments,
                 cwd=folder,
+                # Without this, a planner in Python breaks ties differently in every run.
+                env=os.environ | {"PYTHONHASHSEED": str(seed)},
                 stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

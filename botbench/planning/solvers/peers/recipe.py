@@ -54,7 +54,10 @@ class Recipe(BaseModel):
     @field_validator("command", mode="before")
     @classmethod
     def _split(cls, command: Any) -> Any:
-        return shlex.split(command) if isinstance(command, str) else command
+        if not isinstance(command, str):
+            return command
+        # A line copied from a web page may have no-break spaces.
+        return shlex.split(command.replace("\N{NO-BREAK SPACE}", " "))
 
     @field_validator("command")
     @classmethod

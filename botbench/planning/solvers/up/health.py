@@ -6,7 +6,7 @@ from typing import Any
 from unified_planning.shortcuts import GE, LE, BoolType, Object, RealType, UserType
 
 from botbench.core.detour import DetourProblem
-from botbench.pddl.parts import health_levels
+from botbench.pddl.parts import change_name, health_levels, results
 
 NewAction = Callable[..., Any]
 """Adds one more version of an action to the problem. Keywords are its parameters."""
@@ -32,8 +32,8 @@ class Number:
 
 class Levels:
     def __init__(self, problem: Any, source: DetourProblem) -> None:
-        self._problem, self._most, self._type = problem, source.max_health, UserType("level")
-        self._levels = {level: Object(f"h{level}", self._type) for level in health_levels(source)}
+        self._problem, self._range, self._type = problem, health_levels(source), UserType("level")
+        self._levels = {level: Object(f"h{level}", self._type) for level in self._range}
         problem.add_objects(self._levels.values())
         self._health = self._fluent("health", level=self._type)
         problem.set_initial_value(self._health(self._levels[source.health]), True)
@@ -51,11 +51,10 @@ class Levels:
 
     def _table(self, change: int) -> Any:
         if change not in self._tables:
-            name = f"plus_{change}" if change > 0 else f"minus_{-change}"
+            name = change_name(change)
             table = self._tables[change] = self._fluent(name, old=self._type, new=self._type)
-            for level, old in self._levels.items():
-                if 1 <= (result := min(level + change, self._most)) != level:
-                    self._problem.set_initial_value(table(old, self._levels[result]), True)
+            for old, new in results(self._range, change):
+                self._problem.set_initial_value(table(self._levels[old], self._levels[new]), True)
         return self._tables[change]
 
     def _fluent(self, name: str, **parameters: Any) -> Any:
