@@ -21,10 +21,16 @@ from botbench.planning.solvers.labels import (
     contraction,
     expansion,
     race,
+    prices,
     rounds,
+    runner,
     search,
+    subsets,
     tree,
+    widening,
 )
+from botbench.planning.solvers.labels.network import Network
+from botbench.planning.solvers.labels.standing import Standing
 from tests.planning.solvers.exhaustive import (
     cheapest_cost,
     gated_problem,
@@ -89,7 +95,7 @@ def test_agrees_with_exhaustive_search(make, count):
     [
         (search, "FIRST_LABELS", 1),
         (search, "WORK_PER_SLICE", 0.1),
-        (rounds, "PATIENCE", 0),
+        (runner, "PATIENCE", 0),
         (rounds, "ROUND_WORK", 0),
         (race, "SCOUT_SHARE", 0),
         (race, "SCOUT_LABELS", 4),
@@ -145,8 +151,27 @@ def test_more_medkits_are_remembered_than_fit_in_a_word():
     assert proved_cost(one_way(edges, medkits, health=9, max_health=200)) is None
 
 
-def test_a_handful_of_medkits_is_settled_however_they_lie():
-    assert solve(gathering(10, needed=52), work=1_000_000).status == "unsolvable"
+@pytest.mark.parametrize(
+    ("needed", "status"), [(62, "optimal"), (73, "optimal"), (74, "unsolvable")]
+)
+def test_sixteen_medkits_are_settled_however_they_lie(needed, status):
+    assert solve(gathering(16, needed), work=1_000_000).status == status
+
+
+@pytest.mark.parametrize("priced", [0, 18])
+@pytest.mark.parametrize("make", [tangled_problem, tempting_problem, gated_problem])
+def test_beams_alone_never_overstate_their_bound_and_end_at_the_optimum(monkeypatch, make, priced):
+    monkeypatch.setattr(widening, "WIDTHS", (1, 3, 10_000))
+    monkeypatch.setattr(widening, "MOST_PRICED_KITS", priced)
+    for seed in range(9000, 9150):
+        problem = make(seed)
+        best, network = cheapest_cost(problem), Network(problem, Deadline())
+        blind = np.array([[node, 1, 0] for node in range(network.size)])
+        standing = Standing(network, guide=blind)
+        for _ in widening.widen(standing):
+            assert best is None or standing.bound <= best, seed
+        assert standing.is_settled, seed
+        assert best == (standing.walk and check_plan(problem, standing.walk.plan(network)).cost)
 
 
 def test_out_of_work_it_gives_its_plan_and_bound_and_the_same_every_time():
@@ -211,9 +236,11 @@ def test_a_small_problem_takes_little_memory_and_gives_it_back():
 def test_warming_up_compiles_all_that_is_ever_needed():
     Labels().warm_up("detour")
     kernels = [expansion.advance, tree.ancestry, contraction._grow_trees]
-    for problem in gathering(8, 30), replace(tangled_problem(1), health=np.int32(1)):
+    kernels += [subsets.visit, prices._improve]
+    assert all(kernel.signatures for kernel in kernels)
+    for problem in gathering(12, 55), replace(tangled_problem(1), health=np.int32(1)):
         solve(problem)
-    assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * 5
 
 
 def test_naming_the_solver_does_not_load_numba():

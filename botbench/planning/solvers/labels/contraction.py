@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.core.detour import DetourProblem
 from botbench.core.ranges import Ints
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels.heap import Heap, heap_size, new_heap, pop, push
@@ -47,13 +46,12 @@ class Shortcuts:
         return edges[::-1]
 
 
-def contract(problem: DetourProblem, key_nodes: Ints, deadline: Deadline) -> Shortcuts:
-    whole = _usable_graph(problem, key_nodes)
-    deadline.spend(len(problem.edges) / EDGES_PER_WORK)
+def contract(edges: Ints, key_nodes: Ints, max_health: int, deadline: Deadline) -> Shortcuts:
+    """Keeps every node if the shortcuts would take too much room or time."""
+    whole = _usable_graph(edges, key_nodes, max_health)
+    deadline.spend(len(edges) / EDGES_PER_WORK)
     keys = np.searchsorted(whole.nodes, np.unique(key_nodes))
-    paths = (
-        _paths(whole, keys, problem.max_health, deadline) if len(keys) < len(whole.nodes) else None
-    )
+    paths = _paths(whole, keys, max_health, deadline) if len(keys) < len(whole.nodes) else None
     if paths is None:
         return whole
     last_path = np.flatnonzero(paths["is_shortcut"])
@@ -64,13 +62,13 @@ def contract(problem: DetourProblem, key_nodes: Ints, deadline: Deadline) -> Sho
     return Shortcuts(whole.nodes[keys], edges, last_path, path_edge, paths["parent"].copy())
 
 
-def _usable_graph(problem: DetourProblem, key_nodes: Ints) -> Shortcuts:
+def _usable_graph(edges: Ints, key_nodes: Ints, max_health: int) -> Shortcuts:
     """The graph without loops, deadly edges and unused node numbers, with its edges by origin."""
-    origin, target, _, damage = problem.edges.T
-    usable = np.flatnonzero((origin != target) & (damage < problem.max_health))
+    origin, target, _, damage = edges.T
+    usable = np.flatnonzero((origin != target) & (damage < max_health))
     usable = usable[np.argsort(origin[usable], kind="stable")]
-    edges = problem.edges[usable]
-    is_used = np.zeros(problem.node_count, bool)
+    edges = edges[usable]
+    is_used = np.zeros(1 + edges[:, :2].max(initial=key_nodes.max()), bool)
     is_used[key_nodes] = is_used[edges[:, :2]] = True
     edges[:, :2] = (np.cumsum(is_used) - 1)[edges[:, :2]]
     count = len(edges)

@@ -1,8 +1,12 @@
-"""How this folder's hot loops are compiled."""
+"""How this folder's hot loops are compiled, and run in slices."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from numba import njit
+
+Work = Iterator[float]
+"""A job that pauses now and then to say how much work it has done since the last pause."""
 
 # The kernels allocate nothing, so they need not pay for counting references to their many arrays.
 _UNCOUNTED: dict[str, Any] = {"_nrt": False}

@@ -49,13 +49,6 @@ def learn(memory: Memory, walk: Walk) -> Memory:
     return _extended(memory, learners, sites)
 
 
-def learn_everything(memory: Memory, network: Network) -> Memory:
-    """Make every node remember every medkit of its layer, so that nothing is relaxed."""
-    sites, layer = np.unique(network.kits[:, 0]), network.size // 2
-    owners, learners = spread(sites // layer * layer, np.full(len(sites), layer))
-    return _extended(memory, learners, sites[owners])
-
-
 def _extended(memory: Memory, learners: Ints, sites: Ints) -> Memory:
     size = len(memory.is_tracked)
     known = np.repeat(np.arange(size), np.diff(memory.first_site)) * size + memory.sites

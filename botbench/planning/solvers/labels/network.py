@@ -42,7 +42,8 @@ class Network:
         self.problem = problem
         healing = np.flatnonzero(problem.medkits[:, 1] > 0)
         ends = [problem.start, problem.flag, problem.home]
-        self.shortcuts = contract(problem, np.append(problem.medkits[healing, 0], ends), deadline)
+        key_nodes = np.append(problem.medkits[healing, 0], ends)
+        self.shortcuts = contract(problem.edges, key_nodes, problem.max_health, deadline)
         size = len(self.shortcuts.nodes)
         self.size = 2 * size
         start, flag, home = np.searchsorted(self.shortcuts.nodes, ends).tolist()
@@ -66,6 +67,7 @@ class Network:
         self.medkits = medkits[order]
         """The problem's number for each of `kits`."""
         self.first_kit = np.searchsorted(self.kits[:, 0], np.arange(self.size + 1))
+        self.kits_per_layer = max(len(outward), len(homeward))
 
     def graph(self, forward: bool) -> Graph:
         tail, head = (0, 1) if forward else (1, 0)

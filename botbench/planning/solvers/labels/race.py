@@ -5,12 +5,13 @@ plan, or proves that there is none, long before the main search would.
 """
 
 import time
-from contextlib import closing
 
 from botbench.core.detour import DetourProblem, Step
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.solvers.labels.network import Network
-from botbench.planning.solvers.labels.rounds import Rounds
+from botbench.planning.solvers.labels.runner import Runner
+from botbench.planning.solvers.labels.standing import Standing
+from botbench.planning.solvers.labels.widening import widen
 
 MAIN_LABELS, SCOUT_LABELS = 2_048_000, 512_000
 """Each keeps two searches, and a label takes up to 144 bytes: 740 MB in all.
@@ -22,47 +23,55 @@ SCOUT_SHARE = 2
 def solve(problem: DetourProblem, deadline: Deadline) -> Answer:
     began = time.perf_counter()
     network = Network(problem, deadline)
-    main = Rounds(network, max(MAIN_LABELS, 3 * network.size))
-    scout = Rounds(network.without_costs(), SCOUT_LABELS)
+    main = Runner(network, max(MAIN_LABELS, 3 * network.size))
+    scout = Runner(network.without_costs(), SCOUT_LABELS)
     encoded = time.perf_counter()
-    with closing(main), closing(scout):
-        plan = _race(main, scout, deadline)
+    plan, best = _race(main, scout, deadline), main.standing
     stats = {
         "encode_seconds": encoded - began,
         "search_seconds": time.perf_counter() - encoded,
-        "expansions": main.expansions + scout.expansions,
-        "rounds": main.count + scout.count,
+        "expansions": main.rounds.expansions + scout.rounds.expansions,
+        "rounds": main.rounds.count + scout.rounds.count,
     }
-    if plan is None and (main.is_settled or scout.is_settled):
+    if plan is None and (best.is_settled or scout.standing.is_settled):
         return Answer("unsolvable", stats=stats)
-    if main.is_settled:
-        return Answer("optimal", plan, main.cost, stats=stats)
+    if best.is_settled:
+        return Answer("optimal", plan, best.cost, stats=stats)
     if main.is_over:
         status, message = "gave_up", "the search outgrew its limit on labels or on cost"
     else:
         status, message = "timeout", ""
-    return Answer(status if plan is None else "feasible", plan, main.bound, message, stats)
+    return Answer(status if plan is None else "feasible", plan, best.bound, message, stats)
 
 
-def _race(main: Rounds, scout: Rounds, deadline: Deadline) -> list[Step] | None:
+def warm_up(problem: DetourProblem) -> None:
+    runner = Runner(Network(problem, Deadline()), MAIN_LABELS)
+    while not runner.is_over:
+        runner.proceed()
+    for _ in widen(Standing(runner.standing.network, guide=runner.standing.guide)):
+        pass
+
+
+def _race(main: Runner, scout: Runner, deadline: Deadline) -> list[Step] | None:
     plan = planned = None
+    best = main.standing
     while not deadline.expired() and (runner := _whose_turn(main, scout)):
         deadline.spend(runner.proceed())
-        if runner is scout and scout.walk is not None:
-            main.consider(scout.walk)
-        if main.walk is not None and main.walk is not planned:
-            plan, planned = main.walk.plan(main.network), main.walk
+        if runner is scout and scout.standing.walk is not None:
+            best.consider(scout.standing.walk)
+        if best.walk is not None and best.walk is not planned:
+            plan, planned = best.walk.plan(best.network), best.walk
             deadline.spend(len(plan))
-            if not main.is_settled:
-                deadline.offer(plan, main.bound)
+            if not best.is_settled:
+                deadline.offer(plan, best.bound)
     return plan
 
 
-def _whose_turn(main: Rounds, scout: Rounds) -> Rounds | None:
-    if main.is_settled or (scout.is_settled and scout.walk is None):
+def _whose_turn(main: Runner, scout: Runner) -> Runner | None:
+    if main.standing.is_settled or (scout.standing.is_settled and scout.standing.walk is None):
         return None
     # Before its first round, the main search makes a greedy attempt that settles easy problems.
-    scout_is_behind = main.count > 0 and scout.work < SCOUT_SHARE * main.work
-    if main.walk is None and not scout.is_over and (scout_is_behind or main.is_over):
+    scout_is_behind = main.rounds.count > 0 and scout.work < SCOUT_SHARE * main.work
+    if main.standing.walk is None and not scout.is_over and (scout_is_behind or main.is_over):
         return scout
     return None if main.is_over else main

@@ -1,63 +1,36 @@
 """Solve ever tighter relaxations until the cheapest walk uses no medkit twice."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from botbench.planning.solvers.labels.beam import suits_beams
 from botbench.planning.solvers.labels.expansion import EXHAUSTED, FOUND, FULL
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
-from botbench.planning.solvers.labels.memory import blank_memory, learn, learn_everything
-from botbench.planning.solvers.labels.network import Network
+from botbench.planning.solvers.labels.kernel import Work
+from botbench.planning.solvers.labels.memory import blank_memory, learn
 from botbench.planning.solvers.labels.search import Search
-from botbench.planning.solvers.labels.thrift import trimmed
+from botbench.planning.solvers.labels.standing import Standing
 from botbench.planning.solvers.labels.tree import NONE
-from botbench.planning.solvers.labels.walk import Walk
-
-Work = Iterator[float]
-"""A job that pauses now and then to say how much work it has done since the last pause."""
 
 # What happens outside the kernels costs this much a round, an arc, a node and a step of a walk.
 ROUND_WORK, ARC_WORK, NODE_WORK, TRACE_WORK, TRIM_WORK = 300, 0.15, 0.03, 0.3, 2
 GREEDY_WORK_PER_ARC = 0.3
-PATIENCE, SUBSET_PAIRS_PER_WORK = 20_000, 10_000
 
 
 class Rounds:
-    """`walk` is the best legal walk so far, `cost` its cost, and no legal walk beats `bound`."""
-
-    def __init__(self, network: Network, most_labels: int) -> None:
-        self.network = network
-        self.walk: Walk | None = None
-        self.cost, self.bound = UNREACHABLE, 0
-        self.count, self.work = 0, 0.0
-        self.is_over = False
+    def __init__(self, standing: Standing, most_labels: int) -> None:
+        self._standing = standing
+        self.network = network = standing.network
+        self.count, self._work = 0, 0.0
         self._search, self._guide = Search(network, most_labels), Search(network, most_labels)
-        self._job = self._play()
-
-    @property
-    def is_settled(self) -> bool:
-        return self.bound >= self.cost
 
     @property
     def expansions(self) -> int:
         return self._search.expansions + self._guide.expansions
 
-    def proceed(self) -> float:
-        """Do a little more, and say how much. It is over when settled or out of room."""
-        work = next(self._job, None)
-        self.is_over = work is None or self.is_settled
-        self.work += work or 0
-        return work or 0
-
-    def close(self) -> None:
-        """The paused job refers back to us, which would keep the searches' arrays alive."""
-        del self._job
-
-    def consider(self, walk: Walk) -> None:
-        """Keep a legal walk if it is the best so far."""
-        walk = trimmed(walk, self.network)
-        if walk.cost(self.network) < self.cost:
-            self.walk, self.cost = walk, walk.cost(self.network)
+    def play(self) -> Work:
+        for work in self._play():
+            self._work += work
+            yield work
 
     def _play(self) -> Work:
         """Ends only when out of room. Nobody resumes it once it is settled."""
@@ -75,11 +48,11 @@ class Rounds:
             if self._search.outcome == FULL:
                 return
             # A fresh guide makes rounds cheap, so the two get about the same share of the work.
-            if self.work >= next_guide_at:
+            if self._work >= next_guide_at:
                 yield from self._renew_guide()
                 allowance = max(self._search.work, self._guide.work)
                 yield from self._look_for_legal_walk(allowance)
-                next_guide_at = self.work + allowance
+                next_guide_at = self._work + allowance
 
     def _measure_distances(self) -> Work:
         """Make the first guide, which ignores damage."""
@@ -88,48 +61,47 @@ class Rounds:
         self._guide.start(graph, self._memory, None, UNREACHABLE)
         yield from self._guide.run()
         if self._guide.outcome == EXHAUSTED:
-            self.bound = self._guide.least_cost(self._ahead.origin)
+            self._standing.raise_bound(self._guide.least_cost(self._ahead.origin))
+            self._share_guide()
         yield 0  # that may have settled it
 
     def _look_for_legal_walk(self, most_work: float, greedy: bool = False) -> Work:
-        search = self._search
-        search.start(self._ahead, self._memory, self._guide, self.cost, strict=True, greedy=greedy)
+        search, limit = self._search, self._standing.cost
+        search.start(self._ahead, self._memory, self._guide, limit, strict=True, greedy=greedy)
         yield from search.run(most_work)
         if search.outcome == FOUND:
             walk = search.walk()
-            self.consider(walk)
+            self._standing.consider(walk)
             yield ROUND_WORK + TRIM_WORK * len(walk.nodes)
 
     def _solve_relaxation(self) -> Work:
         """Raise the bound, and either find the cheapest legal walk or learn from an illegal one."""
         self.count += 1
         search = self._search
-        search.start(self._ahead, self._memory, self._guide, self.cost)
+        search.start(self._ahead, self._memory, self._guide, self._standing.cost)
         for work in search.run():
-            self.bound = max(self.bound, search.bound())
+            self._standing.raise_bound(search.bound())
             yield work
         if search.outcome == FOUND:
             walk = search.walk()
             if len(walk.loops):
-                self._learn(walk)
+                self._memory = learn(self._memory, walk)
             else:
-                self.consider(walk)
+                self._standing.consider(walk)
             size = self.network.size + len(self._memory.sites)
             yield ROUND_WORK + NODE_WORK * size + TRACE_WORK * len(walk.nodes)
 
-    def _learn(self, walk: Walk) -> None:
-        """With few medkits, trying all their subsets can be cheaper than yet more rounds."""
-        subsets = 2 ** min(len(self.network.problem.medkits), 64)
-        if self.work > PATIENCE + self.network.size * subsets**2 / SUBSET_PAIRS_PER_WORK:
-            self._memory = learn_everything(self._memory, self.network)
-        else:
-            self._memory = learn(self._memory, walk)
-
     def _renew_guide(self) -> Work:
         """Run the last search to its end, and turn round to search against its fronts."""
-        most_work = self._search.work + 3 * self.work
+        most_work = self._search.work + 3 * self._work
         while self._search.outcome == FOUND:
             yield from self._search.run(most_work)
         if self._search.outcome == EXHAUSTED:
             self._search, self._guide = self._guide, self._search
             self._ahead, self._behind = self._behind, self._ahead
+            self._share_guide()
+
+    def _share_guide(self) -> None:
+        """Beams go forwards, so they need a guide that went backwards."""
+        if self._ahead.direction > 0 and suits_beams(self.network):
+            self._standing.guide = self._guide.needs()

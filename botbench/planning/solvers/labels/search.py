@@ -1,7 +1,6 @@
 """One search at a time, run in slices so that it can stop at the deadline."""
 
 import math
-from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from botbench.core.ranges import Ints, spread
 from botbench.planning.solvers.labels.expansion import FOUND, FULL, PAUSED, advance
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
+from botbench.planning.solvers.labels.kernel import Work
 from botbench.planning.solvers.labels.memory import Memory
 from botbench.planning.solvers.labels.network import Graph, Network
 from botbench.planning.solvers.labels.tree import NONE, ancestry, clear, copy_into, new_tree
@@ -60,7 +60,7 @@ class Search:
         self._state["limit"], self._state["guided"] = limit, guide is not None
         self._state["strict"], self._state["greedy"] = strict, greedy
 
-    def run(self, most_work: float = math.inf) -> Iterator[float]:
+    def run(self, most_work: float = math.inf) -> Work:
         """Go on to the next walk, or until `work` reaches `most_work`. Yields each slice's work."""
         self.outcome = PAUSED
         while self.outcome == PAUSED and (before := self.work) < most_work:
@@ -86,6 +86,13 @@ class Search:
     def least_cost(self, node: int) -> int:
         blocks, entries, _ = self._tree.fronts
         return int(entries[blocks[node]["start"]]["cost"]) if blocks[node]["size"] else UNREACHABLE
+
+    def needs(self) -> Ints:
+        """A backward search's fronts, as rows of node, health needed and cost."""
+        blocks, entries, _ = self._tree.fronts
+        nodes, places = spread(blocks["start"][:-1], blocks["size"][:-1])
+        needed = self._graph.max_health + 1 - entries["health"][places]
+        return np.column_stack([nodes, needed, entries["cost"][places]])
 
     def walk(self) -> Walk:
         """The walk just found, from the start to home whichever way the search went."""
