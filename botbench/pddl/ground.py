@@ -1,21 +1,31 @@
-"""The STRIPS encoding, grounded: what a planner's own grounder would spend most of 2 s on.
+"""The STRIPS encoding, grounded, so that a planner need not parse and ground it itself.
 
-A state gives one value to each variable: the bot's place, its health, and the top of each pile.
-Operators are made only for a node and a health that can occur together. That leaves so few that
-each includes its `settle`. They are named like the PDDL actions, for the same plan reader.
+A state gives one value to each variable: the bot's place, its health, the pending change of
+health, and how many medkits are gone from each pile. Operators are named after the PDDL actions,
+so the same reader takes their plans.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from botbench.core.detour import DetourProblem
-from botbench.pddl.parts import BACK, OUT, TooLarge, legs, piles, useful_edges
+from botbench.pddl.parts import (
+    BACK,
+    OUT,
+    Pile,
+    change_name,
+    health_changes,
+    health_levels,
+    legs,
+    piles,
+    results,
+    useful_edges,
+)
 
-PLACE, HEALTH, FIRST_PILE = range(3)
-MAX_OPERATORS = 2_000_000
+PLACE, HEALTH, PENDING, FIRST_PILE = range(4)
+SETTLED = 0
 
 Values = dict[int, int]
 """From variable to value."""
@@ -55,72 +65,48 @@ class GroundTask:
 
 
 def ground(problem: DetourProblem) -> GroundTask:
-    grounder = _Grounder(problem)
-    start = {PLACE: _place(problem.start, legs(problem)[0]), HEALTH: problem.health}
-    start |= {variable: pile.taken for variable, pile in grounder.piles.items()}
-    return GroundTask(start, {PLACE: _place(problem.home, BACK)}, grounder.explore())
+    stock = dict(enumerate(piles(problem), FIRST_PILE))
+    start = _settled_at(problem.start, legs(problem)[0]) | {HEALTH: problem.health}
+    start |= {variable: pile.taken for variable, pile in stock.items()}
+    restocked = {PLACE: _place(problem.flag, BACK)} | dict.fromkeys(stock, 0)
+    operators = [Operator(f"grab n{problem.flag}", _settled_at(problem.flag, OUT), restocked)]
+    for leg in legs(problem):
+        operators += _moves(problem, leg)
+        for variable, pile in stock.items():
+            operators += _takes(variable, pile, leg)
+    operators += _settles(problem)
+    return GroundTask(dict(sorted(start.items())), _settled_at(problem.home, BACK), operators)
 
 
 def _place(node: int, leg: str) -> int:
     return 2 * node + (leg == BACK)
 
 
-_Situation = tuple[int, str, int]
-"""Node, leg and health."""
+def _settled_at(node: int, leg: str) -> Values:
+    return {PLACE: _place(node, leg), PENDING: SETTLED}
 
 
-class _Grounder:
-    def __init__(self, problem: DetourProblem) -> None:
-        self.problem = problem
-        self.piles = dict(enumerate(piles(problem), FIRST_PILE))
-        self.edges_from, self.piles_at = defaultdict(list), defaultdict(list)
-        for edge in useful_edges(problem):
-            self.edges_from[edge.origin].append(edge)
-        for variable, pile in self.piles.items():
-            self.piles_at[pile.node].append(variable)
+def _moves(problem: DetourProblem, leg: str) -> Iterator[Operator]:
+    for number, origin, target, cost, damage in useful_edges(problem):
+        way, needs = f"e{number} n{origin} n{target} {leg}", _settled_at(origin, leg)
+        if damage:
+            sets = {PLACE: _place(target, leg), PENDING: -damage}
+            yield Operator(f"move {way} {change_name(-damage)}", needs, sets, cost)
+        else:
+            yield Operator(f"walk {way}", needs, {PLACE: _place(target, leg)}, cost)
 
-    def explore(self) -> list[Operator]:
-        """Follow every operator from the start, as if medkits never ran out."""
-        first = (self.problem.start, legs(self.problem)[0], self.problem.health)
-        seen, frontier, operators = {first}, [first], {}
-        while frontier:
-            for operator, following in self.successors(*frontier.pop()):
-                operators[operator.name] = operator
-                if following not in seen:
-                    seen.add(following)
-                    frontier.append(following)
-            if len(operators) > MAX_OPERATORS:
-                raise TooLarge(f"more than the limit of {MAX_OPERATORS:,} ground actions")
-        return list(operators.values())
 
-    def successors(self, node: int, leg: str, health: int) -> Iterator[tuple[Operator, _Situation]]:
-        yield from self.moves(node, leg, health)
-        if health < self.problem.max_health:
-            yield from self.takes(node, leg, health)
-        if node == self.problem.flag and leg == OUT:
-            sets = {PLACE: _place(node, BACK)} | dict.fromkeys(self.piles, 0)
-            yield Operator(f"grab n{node}", {PLACE: _place(node, OUT)}, sets), (node, BACK, health)
+def _takes(variable: int, pile: Pile, leg: str) -> Iterator[Operator]:
+    for depth in range(len(pile.medkits)):
+        medkits = f"{pile.name(depth)} {pile.name(depth + 1)}"
+        name = f"take {medkits} n{pile.node} {leg} {change_name(pile.heal)}"
+        needs = _settled_at(pile.node, leg) | {variable: depth}
+        yield Operator(name, needs, {variable: depth + 1, PENDING: pile.heal})
 
-    def moves(self, node: int, leg: str, health: int) -> Iterator[tuple[Operator, _Situation]]:
-        for number, _, target, cost, damage in self.edges_from[node]:
-            after = health - damage
-            if after < 1:
-                continue
-            needs, sets = {PLACE: _place(node, leg)}, {PLACE: _place(target, leg)}
-            if damage:
-                needs[HEALTH], sets[HEALTH] = health, after
-                name = f"move e{number} n{node} n{target} {leg} h{health}"
-            else:
-                name = f"walk e{number} n{node} n{target} {leg}"
-            yield Operator(name, needs, sets, cost), (target, leg, after)
 
-    def takes(self, node: int, leg: str, health: int) -> Iterator[tuple[Operator, _Situation]]:
-        for variable in self.piles_at[node]:
-            pile = self.piles[variable]
-            after = min(health + pile.heal, self.problem.max_health)
-            for depth in range(len(pile.medkits)):
-                medkits = f"{pile.name(depth)} {pile.name(depth + 1)}"
-                name = f"take {medkits} n{node} {leg} h{health}"
-                needs = {PLACE: _place(node, leg), HEALTH: health, variable: depth}
-                sets = {HEALTH: after, variable: depth + 1}
-                yield Operator(name, needs, sets), (node, leg, after)
+def _settles(problem: DetourProblem) -> Iterator[Operator]:
+    levels = health_levels(problem)
+    for change in health_changes(problem):
+        for old, new in results(levels, change):
+            name = f"settle h{old} {change_name(change)} h{new}"
+            yield Operator(name, {HEALTH: old, PENDING: change}, {HEALTH: new, PENDING: SETTLED})

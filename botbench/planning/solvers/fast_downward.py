@@ -5,7 +5,8 @@ from typing import ClassVar
 
 from botbench.core.detour import DetourProblem
 from botbench.pddl import check_encoding
-from botbench.pddl.ground import HEALTH, PLACE
+from botbench.pddl.fused import ground_fused
+from botbench.pddl.ground import HEALTH, PENDING, PLACE, ground
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.solvers.peers.costs import DOWNWARD_LIMIT, can_overflow
 from botbench.planning.solvers.peers.peer import Peer
@@ -32,6 +33,7 @@ class Downward(Peer):
     checkout = "downward"
     proves_optimality = False
     default_search: str
+    fused = False
 
     def __init__(self, encoding: str = "strips", search: str | None = None) -> None:
         self.encoding = check_encoding(encoding)
@@ -63,7 +65,8 @@ class Downward(Peer):
             outcomes=self._outcomes,
             stats=_STATS,
         )
-        return run_planner(recipe, problem, deadline, seed)
+        grounder = ground_fused if self.fused else ground
+        return run_planner(recipe, problem, deadline, seed, grounder=grounder)
 
     def _program(self) -> str | None:
         return shutil.which("downward", path=f"{self.folder()}/{self.checkout}/builds/release/bin")
@@ -75,11 +78,15 @@ class FastDownward(Downward):
     It gets several times deeper than LAMA, whose relaxed plans cannot run out of health.
     """
 
-    default_search = f"eager_greedy([pdb(manual_pattern([{PLACE}, {HEALTH}]))])"
+    default_search = (
+        f"eager_greedy([eval_modify_costs(pdb(manual_pattern([{PLACE}, {HEALTH}, {PENDING}])), "
+        "cost_type=one)])"
+    )
 
 
 class FastDownwardOptimal(Downward):
     """A* with a Cartesian abstraction, whose refinement often finds the plan by itself."""
 
     proves_optimality = True
+    fused = True
     default_search = "astar(cegar(subtasks=[original()], max_transitions=10M))"

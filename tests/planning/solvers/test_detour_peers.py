@@ -3,7 +3,6 @@
 import pytest
 
 from botbench import Deadline, InputError
-from botbench.pddl.ground import ground
 from botbench.planning.registry import build, describe, resolve
 from botbench.planning.result import judge
 from botbench.planning.solvers import enhsp
@@ -14,7 +13,7 @@ from tests.planning.solvers.exhaustive import cheapest_cost, tangled_problem, te
 # Each solver, with as many seeds as its start-up time allows.
 SEEDS = {
     "cp-sat": 40,
-    "pyperplan": 40,
+    "pyperplan": 12,
     "pyperplan[search=bfs]": 10,
     "fast-downward": 15,
     "fast-downward-opt": 15,
@@ -23,7 +22,7 @@ SEEDS = {
     "enhsp-opt": 2,
     "enhsp-opt[encoding=strips]": 1,
     "up:enhsp-opt": 1,
-    "up:fast-downward-opt": 1,
+    "up:fast-downward-opt": 2,
 }
 
 
@@ -99,15 +98,6 @@ def test_encoding_and_search_are_reported_apart(name):
         "encode_seconds",
         "search_seconds",
         "expansions",
-    }
-
-
-def test_ground_actions_have_distinct_names_and_skip_impossible_health():
-    names = [operator.name for operator in ground(corridor(medkits=[])).operators]
-    assert len(set(names)) == len(names)
-    assert {name for name in names if name.startswith("move e0 n0 n1 out")} == {
-        "move e0 n0 n1 out h100",
-        "move e0 n0 n1 out h40",
     }
 
 

@@ -3,6 +3,7 @@
 import math
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,7 @@ from botbench.core.detour import DetourProblem, Step
 from botbench.core.errors import Failure, IllegalPlan, InputError
 from botbench.core.files import read_text
 from botbench.core.limits import MAX_BUDGET_SECONDS
-from botbench.pddl.ground import ground
+from botbench.pddl.ground import GroundTask, ground
 from botbench.pddl.parts import TooLarge
 from botbench.pddl.plan_reader import action_lines, read_plan
 from botbench.pddl.sas import sas_text
@@ -26,16 +27,25 @@ _POLL_SECONDS = 0.005
 _SHOWN_CHARACTERS = 8000
 _FILES = {"domain": "domain.pddl", "problem": "problem.pddl", "sas": "task.sas", "plan": "plan"}
 
+Grounder = Callable[[DetourProblem], GroundTask]
+
 
 def run_planner(
-    recipe: Recipe, problem: DetourProblem, deadline: Deadline, seed: int, here: Path = Path()
+    recipe: Recipe,
+    problem: DetourProblem,
+    deadline: Deadline,
+    seed: int,
+    here: Path = Path(),
+    grounder: Grounder = ground,
 ) -> Answer:
     if recipe.uses("sas") and recipe.encoding == "numeric":
         return Answer("unsupported", message="this planner needs a STRIPS encoding, not numeric")
     # Planners leave files in their working folder and trip over one another's.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
-            return _Run(recipe, problem, deadline, Path(folder)).answer(seed % 2**31, here)
+            run = _Run(recipe, problem, deadline, Path(folder))
+            run.write_input(grounder)
+            return run.answer(seed % 2**31, here)
         except TooLarge as error:
             return Answer("unsupported", message=str(error))
 
@@ -55,7 +65,6 @@ class _Run:
         self.stats: dict[str, Any] = {}
 
     def answer(self, seed: int, here: Path) -> Answer:
-        self.write_input()
         stdin = self.folder / _FILES[self.recipe.stdin.strip("{}")] if self.recipe.stdin else None
         started = time.perf_counter()
         with Program(self.arguments(seed, here), self.folder, stdin, seed) as program:
@@ -75,12 +84,12 @@ class _Run:
         optimal = proved and self.fitted.keeps_optimality(self.best)
         return Answer("optimal" if optimal else "feasible", self.best, stats=self.stats)
 
-    def write_input(self) -> None:
+    def write_input(self, grounder: Grounder) -> None:
         problem, encoding = self.fitted.problem, self.recipe.encoding
         if self.recipe.uses("problem"):
             write_pddl(problem, self.folder, encoding)
         if self.recipe.uses("sas"):
-            text = sas_text(ground(problem), action_costs=encoding == "strips")
+            text = sas_text(grounder(problem), action_costs=encoding == "strips")
             (self.folder / _FILES["sas"]).write_bytes(text.encode())
 
     def arguments(self, seed: int, here: Path) -> list[str]:

@@ -14,7 +14,13 @@ from botbench.pddl.parts import TooLarge
 from botbench.planning.plugins import option_names
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.solvers.enhsp import UNSOLVABLE_PHRASES, missing_java
-from botbench.planning.solvers.peers.costs import DOWNWARD_LIMIT, FLOAT32_LIMIT, Fitted, fit_costs
+from botbench.planning.solvers.peers.costs import (
+    DOWNWARD_LIMIT,
+    FLOAT32_LIMIT,
+    Fitted,
+    can_overflow,
+    fit_costs,
+)
 from botbench.planning.solvers.peers.peer import Peer
 
 _WITHOUT_PLAN = {"TIMEOUT": "timeout", "UNSUPPORTED_PROBLEM": "unsupported"}
@@ -98,14 +104,14 @@ class UnifiedPlanning(Peer):
             raise MemoryError(f"{self.engine} ran out of memory")
         if status == "INTERNAL_ERROR":
             raise Failure(f"{self.engine} failed: {log.strip()[-300:]}")
-        if status == "UNSOLVABLE_PROVEN" and self._is_proof(log):
+        if status == "UNSOLVABLE_PROVEN" and self._is_proof(log, fitted):
             return Answer("unsolvable", stats=stats)
         return Answer(_WITHOUT_PLAN.get(status, "gave_up"), stats=stats)
 
-    def _is_proof(self, log: str) -> bool:
+    def _is_proof(self, log: str, fitted: Fitted) -> bool:
         """The ENHSP engine reports a proof after any run without a plan, even a pruned one."""
         if "enhsp" not in self.engine:
-            return True
+            return not can_overflow(fitted.problem, fitted.limit)
         return not self.parameters and any(phrase in log for phrase in UNSOLVABLE_PHRASES)
 
     @property

@@ -1,12 +1,13 @@
 """Health in a unified-planning problem: as a number, or as levels for STRIPS engines."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from unified_planning.shortcuts import GE, LE, BoolType, Object, RealType, UserType
+from unified_planning.shortcuts import GE, LE, BoolType, RealType, UserType
 
 from botbench.core.detour import DetourProblem
-from botbench.pddl.parts import change_name, health_levels, results
+from botbench.pddl.parts import change_name, health_changes, health_levels, results
 
 NewAction = Callable[..., Any]
 """Adds one more version of an action to the problem. Keywords are its parameters."""
@@ -31,31 +32,37 @@ class Number:
 
 
 class Levels:
-    def __init__(self, problem: Any, source: DetourProblem) -> None:
-        self._problem, self._range, self._type = problem, health_levels(source), UserType("level")
-        self._levels = {level: Object(f"h{level}", self._type) for level in self._range}
-        problem.add_objects(self._levels.values())
-        self._health = self._fluent("health", level=self._type)
-        problem.set_initial_value(self._health(self._levels[source.health]), True)
-        self._tables: dict[int, Any] = {}
+    """As in strips.pddl, an action announces a change of health and a `settle` applies it."""
+
+    def __init__(self, problem: Any, source: DetourProblem, new_settle: NewAction) -> None:
+        level, change = UserType("level"), UserType("change")
+        numbers, changes = health_levels(source), health_changes(source)
+        levels = {number: problem.add_object(f"h{number}", level) for number in numbers}
+        self._changes = {n: problem.add_object(change_name(n), change) for n in changes}
+        declare = partial(problem.add_fluent, typename=BoolType(), default_initial_value=False)
+        health, self._settled = declare("health", now=level), declare("settled")
+        self._pending = declare("pending", by=change)
+        result = declare("result", old=level, by=change, new=level)
+        for number, by in self._changes.items():
+            for old, new in results(numbers, number):
+                problem.set_initial_value(result(levels[old], by, levels[new]), True)
+        problem.set_initial_value(health(levels[source.health]), True)
+        problem.set_initial_value(self._settled, True)
+        problem.add_goal(self._settled)
+
+        settle = new_settle(old=level, by=change, new=level)
+        settle.add_precondition(result(settle.old, settle.by, settle.new))
+        _replace(settle, health(settle.old), health(settle.new))
+        _replace(settle, self._pending(settle.by), self._settled)
 
     def hurt(self, new_action: NewAction, damage: int) -> None:
         self.heal(new_action, -damage)
 
     def heal(self, new_action: NewAction, amount: int) -> None:
-        action = new_action(old=self._type, new=self._type)
-        action.add_precondition(self._health(action.old))
-        action.add_precondition(self._table(amount)(action.old, action.new))
-        action.add_effect(self._health(action.old), False)
-        action.add_effect(self._health(action.new), True)
+        _replace(new_action(), self._settled, self._pending(self._changes[amount]))
 
-    def _table(self, change: int) -> Any:
-        if change not in self._tables:
-            name = change_name(change)
-            table = self._tables[change] = self._fluent(name, old=self._type, new=self._type)
-            for old, new in results(self._range, change):
-                self._problem.set_initial_value(table(self._levels[old], self._levels[new]), True)
-        return self._tables[change]
 
-    def _fluent(self, name: str, **parameters: Any) -> Any:
-        return self._problem.add_fluent(name, BoolType(), default_initial_value=False, **parameters)
+def _replace(action: Any, old: Any, new: Any) -> None:
+    action.add_precondition(old)
+    action.add_effect(old, False)
+    action.add_effect(new, True)

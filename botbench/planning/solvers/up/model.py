@@ -5,6 +5,7 @@ each medkit is an action of its own, with its numbers written in.
 """
 
 from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any
 
 from unified_planning.shortcuts import (
@@ -22,6 +23,8 @@ from botbench.pddl.parts import BACK, OUT, Pile, legs, piles, useful_edges
 from botbench.planning.solvers.up.health import Levels, Number
 from botbench.planning.trial import tiny_problem
 
+_SETTLE = ["settle"]
+
 
 class _StripsProblem(Problem):
     @cached_property
@@ -34,10 +37,14 @@ class Model:
     def __init__(self, source: DetourProblem, encoding: str) -> None:
         self.source = source
         self.problem = (Problem if encoding == "numeric" else _StripsProblem)("detours")
-        self._health = (Number if encoding == "numeric" else Levels)(self.problem, source)
         self._atoms: dict[str, Any] = {}
         self._steps: dict[str, Step] = {}
         self._actions: list[tuple[InstantaneousAction, int]] = []
+        self._health = (
+            Number(self.problem, source)
+            if encoding == "numeric"
+            else Levels(self.problem, source, partial(self._action, _SETTLE, 0, [], [], []))
+        )
         stock = piles(source)
         self.problem.set_initial_value(self._at(source.start, legs(source)[0]), True)
         self.problem.add_goal(self._at(source.home, BACK))
@@ -52,11 +59,12 @@ class Model:
 
     def steps(self, plan: Any) -> list[Step]:
         """Some engines give even a sequential plan times."""
-        timed = getattr(plan, "timed_actions", None)
-        if timed is None:
-            return [self._steps[instance.action.name] for instance in plan.actions]
-        ordered = sorted(timed, key=lambda entry: entry[0])
-        return [self._steps[instance.action.name] for _, instance, _ in ordered]
+        if hasattr(plan, "timed_actions"):
+            instances = [entry[1] for entry in sorted(plan.timed_actions, key=itemgetter(0))]
+        else:
+            instances = plan.actions
+        steps = (self._steps[instance.action.name] for instance in instances)
+        return [step for step in steps if step != _SETTLE]
 
     def _add_moves(self) -> None:
         for number, origin, target, cost, damage in useful_edges(self.source):
