@@ -11,7 +11,7 @@ from botbench.experiments.statistics import share
 from botbench.generators.catalog import make_level
 from botbench.planning.survival import best_schedule
 
-SEEDS = range(7000, 7100)
+SEEDS = range(9000, 9100)
 THREE_FLOORS = {"LevelHeight": 3, "NumPools": 15}
 
 
@@ -48,17 +48,17 @@ def test_the_harsh_maze(benchmark, figure, estimate):
     tour = others[0].never_died.value
     ratio = survivor.never_died.value / tour if tour else np.inf
     figure("drain 5: mazes without a death, survivor over tour", ratio, "times", at_least=2.5)
+    lost = [run.seed for run in survivor.runs if run.deaths]
+    plans = sum(has_a_lasting_plan(make_level("maze", harsh, seed)) for seed in lost)
+    figure(f"drain 5: of the {len(lost)} lost, mazes where a far wider search lasts", plans)
 
 
-def test_how_many_harsh_mazes_a_far_wider_search_survives(benchmark, estimate):
-    def lasts(seed):
-        known = known_map(make_level("maze", {"DamagePerSec": 5}, seed))
-        start = known.starts[0].node
-        problem = SurvivalTask(known, start).problem(start, 95, np.zeros(len(known.items)))
-        return any(p.time + p.health / 5 >= 600 for p in best_schedule(problem, 130, 1000))
-
-    found = benchmark.pedantic(lambda: sum(map(lasts, SEEDS)), rounds=1)
-    estimate("drain 5: ten times the beam finds a 600 s plan", share(found, len(SEEDS)))
+def has_a_lasting_plan(level):
+    """Ten medkits cannot be taken 220 times in less than 600 s."""
+    known, start = known_map(level), level.starts[0].node
+    problem = SurvivalTask(known, start).problem(start, 100, np.zeros(len(known.items)))
+    last = best_schedule(problem, depth=220, width=3000)[-1:]
+    return any(pickup.time + pickup.health / problem.drain >= 600 for pickup in last)
 
 
 def test_the_thesis_maze(benchmark, estimate):

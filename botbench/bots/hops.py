@@ -61,7 +61,10 @@ class Archipelago:
         gap = float(np.linalg.norm(far - near))
         if gap < STRIDE:
             return Hop(near, near, far)
-        overhang = max(BODY_RADIUS - (self._widest - gap) / 2, 0) * (far - near) / gap
+        spare = self._widest - gap
+        # The very longest jump dips below the shore, where it may graze a third island.
+        foothold = spare / 2 if spare < TIGHT else spare / 3
+        overhang = max(BODY_RADIUS - foothold, 0) * (far - near) / gap
         return Hop(near + overhang, far - overhang, far)
 
     def _hops_from(self, island: int) -> list[tuple[int, float]]:
