@@ -32,7 +32,7 @@ FUNCTIONS = {
     "generate": lambda level, plan, out: botbench.generate("water", level.parameters),
     "solve": lambda level, plan, out: botbench.solve(level),
     "validate": lambda level, plan, out: botbench.validate(level, plan),
-    "export_pddl": lambda level, plan, out: botbench.export_pddl(level, out, "strips"),
+    "export_pddl": lambda level, plan, out: botbench.export_pddl(level, out, encoding="strips"),
     "run": lambda level, plan, out: botbench.run(level, "planner"),
 }
 sizes = pytest.mark.parametrize("size", [0, 1], ids=["usual", "tenfold"])
