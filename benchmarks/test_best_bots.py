@@ -6,8 +6,8 @@ import pytest
 import botbench
 from botbench.adapters.survival import SurvivalTask
 from botbench.core.survey import known_map
+from botbench.experiments.results.statistics import share
 from botbench.experiments.run import BotWorker
-from botbench.experiments.statistics import share
 from botbench.generators.catalog import make_level
 from botbench.planning.survival import best_schedule
 

@@ -4,9 +4,9 @@ import random
 import time
 
 from botbench import Answer, Progress, compare, report
-from botbench.experiments.machine import describe_machine
-from botbench.experiments.records import Contender, Experiment, Instance
-from botbench.experiments.store import open_store
+from botbench.experiments.results.records import Contender, Experiment, Instance
+from botbench.experiments.results.store import open_store
+from botbench.experiments.running.machine import describe_machine
 
 FIRST_SEED = 52_000
 

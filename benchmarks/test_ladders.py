@@ -3,7 +3,7 @@
 import pytest
 
 from botbench import compare
-from botbench.experiments.solver_tables import ranked
+from botbench.experiments.reporting.solver_tables import ranked
 from botbench.generators.families import FAMILIES
 
 FIRST_SEED = 53_000

@@ -8,7 +8,7 @@ import pytest
 from botbench.adapters.planner import Planner
 from botbench.bots.tour import Tour
 from botbench.core.survey import known_map
-from botbench.experiments.bot_worker import BotWorker
+from botbench.experiments.episodes.bot_worker import BotWorker
 from botbench.generators.catalog import make_level
 from botbench.sim.episode import Entrant, play_episode
 from botbench.sim.journal import Journal, journal_bytes, row_count

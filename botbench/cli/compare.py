@@ -9,7 +9,7 @@ from botbench.cli import experiment, options
 from botbench.core.errors import InputError
 
 if TYPE_CHECKING:
-    from botbench.experiments.comparison import Comparison
+    from botbench.experiments.results.comparison import Comparison
 
 _FAMILIES = "water, water-forced, flood, maze or maze-directed."
 _MOST_CONTRADICTIONS = 10
@@ -73,7 +73,7 @@ def _ladder(text: str) -> list[int]:
 
 
 def _show_tables(comparison: "Comparison") -> None:
-    from botbench.experiments import solver_tables
+    from botbench.experiments.reporting import solver_tables
     from botbench.generators.families import find_family
 
     # It must fit 80 columns, and the remarks name every cause but running out of time.

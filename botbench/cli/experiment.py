@@ -12,7 +12,7 @@ from botbench.cli.output import print_table
 
 if TYPE_CHECKING:
     from botbench.experiments.progress import Progress
-    from botbench.experiments.tables import Table
+    from botbench.experiments.reporting.tables import Table
 
 Seeds = Annotated[int, Option("--seeds", metavar="N", help="How many seeds to run.")]
 FirstSeed = Annotated[int, Option("--first-seed", metavar="N", help="The first of the seeds.")]

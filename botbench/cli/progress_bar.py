@@ -8,7 +8,7 @@ from rich.console import Console
 
 from botbench.cli.output import print_json
 from botbench.experiments.progress import Progress
-from botbench.experiments.records import BotRun, SolverRun, as_json
+from botbench.experiments.results.records import BotRun, SolverRun, as_json
 
 
 class ProgressBar(Progress):

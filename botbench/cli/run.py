@@ -11,7 +11,7 @@ from botbench.cli import options
 from botbench.cli.output import print_json
 
 if TYPE_CHECKING:
-    from botbench.experiments.outcome import Outcome
+    from botbench.experiments.episodes.outcome import Outcome
 
 BOT_HELP = (
     "tour, interval, planner, nearest, direct, survivor, ballistic or file.py:Class. "

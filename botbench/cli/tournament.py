@@ -9,7 +9,7 @@ from botbench.cli import experiment, options
 from botbench.cli.run import SECONDS_HELP
 
 if TYPE_CHECKING:
-    from botbench.experiments.scores import Tournament
+    from botbench.experiments.results.scores import Tournament
 
 _BOT_HELP = "A bot's name or file.py:Class. Repeat it for each bot."
 
@@ -30,7 +30,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Compare bots on the same levels."""
-    from botbench.experiments.bot_tables import score_table
+    from botbench.experiments.reporting.bot_tables import score_table
     from botbench.experiments.tournament import tournament
     from botbench.generators.settings import read_settings
 

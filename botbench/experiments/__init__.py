@@ -1,1 +1,1 @@
-"""The runner, result store, statistics, plots and report."""
+"""Episodes, comparisons and tournaments. Each module here holds one public function or class."""

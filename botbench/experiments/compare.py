@@ -9,14 +9,14 @@ from botbench.core.errors import InputError
 from botbench.core.files import AnyPath, naming
 from botbench.core.limits import MAX_CITIES
 from botbench.core.rules import THINKING_SECONDS
-from botbench.experiments.command_line import command_line
-from botbench.experiments.comparison import Comparison, summarise_comparison
 from botbench.experiments.progress import Progress
-from botbench.experiments.records import Experiment, SolverRun
 from botbench.experiments.report import Report
-from botbench.experiments.runner import Runner, Venue, open_runner, seed_range
-from botbench.experiments.solver_entrant import SolverEntrant, solver_entrants
-from botbench.experiments.supply import level_conditions, problem_supply
+from botbench.experiments.results.comparison import Comparison, summarise_comparison
+from botbench.experiments.results.records import Experiment, SolverRun
+from botbench.experiments.running.command_line import command_line
+from botbench.experiments.running.runner import Runner, Venue, open_runner, seed_range
+from botbench.experiments.running.solver_entrant import SolverEntrant, solver_entrants
+from botbench.experiments.running.supply import level_conditions, problem_supply
 from botbench.generators.catalog import level_parameters
 from botbench.generators.families import Family, find_family
 from botbench.pddl import check_encoding

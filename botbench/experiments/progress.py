@@ -1,6 +1,6 @@
 """How an experiment tells its caller what it is doing."""
 
-from botbench.experiments.records import BotRun, SolverRun
+from botbench.experiments.results.records import BotRun, SolverRun
 
 
 class Progress:

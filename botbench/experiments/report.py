@@ -8,13 +8,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from botbench.core.errors import InputError
 from botbench.core.files import AnyPath, read_bytes, write_text
-from botbench.experiments.comparison import Comparison, grouped
-from botbench.experiments.export import write_csv
-from botbench.experiments.records import digest
-from botbench.experiments.scores import Tournament
-from botbench.experiments.sections import Chart, Section, read_section
-from botbench.experiments.sources import own_code
-from botbench.experiments.store import FILE_NAME, Store, open_store
+from botbench.experiments.reporting.export import write_csv
+from botbench.experiments.reporting.sections import Chart, Section, read_section
+from botbench.experiments.results.comparison import Comparison, grouped
+from botbench.experiments.results.records import digest
+from botbench.experiments.results.scores import Tournament
+from botbench.experiments.results.store import FILE_NAME, Store, open_store
+from botbench.experiments.running.sources import own_code
 from botbench.sim.observer import file_stems
 
 
@@ -78,7 +78,7 @@ def _drawn(chart: Chart, section: Section, folder: Path) -> Path:
     if not (
         png.is_file() and png.with_suffix(".pdf").is_file() and stamp.encode() in read_bytes(png)
     ):
-        from botbench.experiments.plots import save_chart
+        from botbench.experiments.reporting.plots import save_chart
 
         save_chart(chart.name, section.summary, experiment, png, stamp)
     return png
@@ -86,7 +86,7 @@ def _drawn(chart: Chart, section: Section, folder: Path) -> Path:
 
 def _render(sections: list[Section], charts: dict[tuple[str, str], Path]) -> str:
     environment = Environment(
-        loader=PackageLoader("botbench.experiments"),
+        loader=PackageLoader("botbench.experiments.reporting"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

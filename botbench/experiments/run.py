@@ -6,8 +6,8 @@ from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.level_file import load_level
 from botbench.core.rules import DECISION_SECONDS
-from botbench.experiments.bot_worker import PATIENCE_SECONDS, BotWorker
-from botbench.experiments.outcome import Outcome
+from botbench.experiments.episodes.bot_worker import PATIENCE_SECONDS, BotWorker
+from botbench.experiments.episodes.outcome import Outcome
 from botbench.planning.worker import DEFAULT_MEMORY_MB
 
 __all__ = ["BotWorker", "Outcome", "run"]

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from botbench.core.files import AnyPath
-from botbench.experiments.bot_entrant import bot_entrants
-from botbench.experiments.bot_worker import THESIS_SECONDS, check_episode
-from botbench.experiments.command_line import command_line
+from botbench.experiments.episodes.bot_worker import THESIS_SECONDS, check_episode
 from botbench.experiments.progress import Progress
-from botbench.experiments.records import BotRun, Experiment
-from botbench.experiments.runner import Venue, open_runner, seed_range
-from botbench.experiments.scores import Tournament, summarise_tournament
-from botbench.experiments.supply import level_conditions, level_supply
+from botbench.experiments.results.records import BotRun, Experiment
+from botbench.experiments.results.scores import Tournament, summarise_tournament
+from botbench.experiments.running.bot_entrant import bot_entrants
+from botbench.experiments.running.command_line import command_line
+from botbench.experiments.running.runner import Venue, open_runner, seed_range
+from botbench.experiments.running.supply import level_conditions, level_supply
 from botbench.generators.catalog import level_parameters, read_settings
 from botbench.planning.registry import resolve
 from botbench.planning.worker import DEFAULT_MEMORY_MB

@@ -12,7 +12,7 @@ from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import DECISION_SECONDS
 from botbench.core.survey import known_map
-from botbench.experiments.bot_worker import check_episode
+from botbench.experiments.episodes.bot_worker import check_episode
 from botbench.generators.catalog import build_level, level_parameters
 from botbench.generators.settings import Configs
 from botbench.gym.camera import Camera

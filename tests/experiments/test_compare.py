@@ -8,8 +8,9 @@ import pytest
 
 from botbench import InputError, compare
 from botbench.core.files import write_text
-from botbench.experiments import plots, supply
 from botbench.experiments.progress import Progress
+from botbench.experiments.reporting import plots
+from botbench.experiments.running import supply
 from tests.experiments.support import copy_plugins, lines, marked_processes, start, stored_runs
 
 

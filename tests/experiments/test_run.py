@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from botbench import InputError, Move, run
-from botbench.experiments.bot_worker import BotWorker, check_episode
+from botbench.experiments.episodes.bot_worker import BotWorker, check_episode
 from botbench.generators.catalog import make_level
 from tests.sim.levels import room
 

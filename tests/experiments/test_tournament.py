@@ -3,9 +3,9 @@ import json
 import pytest
 
 from botbench import InputError, run, tournament
-from botbench.experiments.bot_tables import bot_pair_table
-from botbench.experiments.records import BotRun, Contender
-from botbench.experiments.scores import summarise_tournament
+from botbench.experiments.reporting.bot_tables import bot_pair_table
+from botbench.experiments.results.records import BotRun, Contender
+from botbench.experiments.results.scores import summarise_tournament
 from botbench.generators.catalog import make_level
 from tests.experiments.support import copy_plugins, stored_runs
 

@@ -14,11 +14,11 @@ from typing import Any, Self
 import cloudpickle
 
 from botbench.core.files import read_bytes
-from botbench.experiments.records import digest
+from botbench.experiments.results.records import digest
 from botbench.planning.plugins import Plugin
 from botbench.planning.solvers.command import read_recipe
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 _LARGEST_PROGRAM = 16 * 2**20
 """A larger planner is not copied. Its content still counts, through the solver's version."""
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from botbench import InputError, report
-from botbench.experiments.records import Contender, Experiment, Instance
-from botbench.experiments.store import open_store, taking_turns
+from botbench.experiments.results.records import Contender, Experiment, Instance
+from botbench.experiments.results.store import open_store, taking_turns
 
 EXPERIMENT = Experiment("compare", "water", {})
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from botbench.experiments.comparison import grouped
-from botbench.experiments.records import BotRun, Contender
-from botbench.experiments.statistics import Estimate, mean, median, share
+from botbench.experiments.results.comparison import grouped
+from botbench.experiments.results.records import BotRun, Contender
+from botbench.experiments.results.statistics import Estimate, mean, median, share
 
 
 def _island_share(run: BotRun) -> float | None:

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from botbench.core.files import replacing
-from botbench.experiments.bot_tables import MEASURE_TITLES, measure_style
-from botbench.experiments.comparison import Comparison, Standing, grouped
-from botbench.experiments.records import Experiment
-from botbench.experiments.scores import Tournament, never_died
-from botbench.experiments.solver_tables import deepest_text, ranked, size_unit
-from botbench.experiments.statistics import Estimate
-from botbench.experiments.tables import duration, percent
+from botbench.experiments.reporting.bot_tables import MEASURE_TITLES, measure_style
+from botbench.experiments.reporting.solver_tables import deepest_text, ranked, size_unit
+from botbench.experiments.reporting.tables import duration, percent
+from botbench.experiments.results.comparison import Comparison, Standing, grouped
+from botbench.experiments.results.records import Experiment
+from botbench.experiments.results.scores import Tournament, never_died
+from botbench.experiments.results.statistics import Estimate
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers do so in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from botbench.experiments.statistics import Estimate, paired_difference
+from botbench.experiments.results.statistics import Estimate, paired_difference
 
 NOTHING = "-"
 MOST_PAIRED = 12

@@ -11,8 +11,8 @@ import numpy as np
 from botbench.core.check import Problem
 from botbench.core.files import read_bytes
 from botbench.core.level_file import level_text
-from botbench.experiments.records import Instance, digest
-from botbench.experiments.sources import own_code
+from botbench.experiments.results.records import Instance, digest
+from botbench.experiments.running.sources import own_code
 from botbench.generators.catalog import make_level
 from botbench.generators.families import family_level
 from botbench.generators.settings import fold

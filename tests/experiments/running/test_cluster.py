@@ -10,8 +10,8 @@ import pytest
 
 from botbench import compare, tournament
 from botbench.core.errors import Failure
-from botbench.experiments import cluster as client_end
 from botbench.experiments.progress import Progress
+from botbench.experiments.running import cluster as client_end
 from tests.experiments.support import (
     copy_plugins,
     lines,

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from botbench.core.errors import InputError
-from botbench.experiments.records import Contender, Instance, Record
-from botbench.experiments.sources import Snapshot
+from botbench.experiments.results.records import Contender, Instance, Record
+from botbench.experiments.running.sources import Snapshot
 from botbench.planning.plugins import Plugin
 
 

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from botbench.experiments.bench import Bench, Done, Job
-from botbench.experiments.machine import choose_cores, describe_machine
+from botbench.experiments.running.bench import Bench, Done, Job
+from botbench.experiments.running.machine import choose_cores, describe_machine
 
 
 class Pool:

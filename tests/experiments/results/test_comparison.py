@@ -1,8 +1,8 @@
 import pytest
 
-from botbench.experiments.comparison import summarise_comparison
-from botbench.experiments.records import Contender, SolverRun
-from botbench.experiments.solver_tables import depth_table, gap_table
+from botbench.experiments.reporting.solver_tables import depth_table, gap_table
+from botbench.experiments.results.comparison import summarise_comparison
+from botbench.experiments.results.records import Contender, SolverRun
 
 
 def run(solver, size=1, seed=0, status="feasible", **fields):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from botbench.experiments.records import Contender, SolverRun
-from botbench.experiments.statistics import median
+from botbench.experiments.results.records import Contender, SolverRun
+from botbench.experiments.results.statistics import median
 
 Key = TypeVar("Key", bound=Hashable)
 Item = TypeVar("Item")

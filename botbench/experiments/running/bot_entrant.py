@@ -8,10 +8,10 @@ from typing import Any
 from botbench.bots.loading import find_bot, kinds_to_plan
 from botbench.core.errors import InputError
 from botbench.core.level import Level
-from botbench.experiments.bot_worker import BotWorker
-from botbench.experiments.records import Contender, Record, digest
-from botbench.experiments.solver_entrant import describe_all
-from botbench.experiments.sources import Snapshot, distinct, is_built_in, own_code
+from botbench.experiments.episodes.bot_worker import BotWorker
+from botbench.experiments.results.records import Contender, Record, digest
+from botbench.experiments.running.solver_entrant import describe_all
+from botbench.experiments.running.sources import Snapshot, distinct, is_built_in, own_code
 from botbench.planning.budget import LOAD_SECONDS
 from botbench.planning.channel import Channel
 from botbench.planning.plugins import Plugin

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from botbench.core.errors import InputError
-from botbench.experiments.records import Contender, Record, digest
-from botbench.experiments.sources import Snapshot, distinct, is_built_in
-from botbench.experiments.supply import Posed
+from botbench.experiments.results.records import Contender, Record, digest
+from botbench.experiments.running.sources import Snapshot, distinct, is_built_in
+from botbench.experiments.running.supply import Posed
 from botbench.planning.budget import SolverWorker
 from botbench.planning.plugins import Plugin, installed
 from botbench.planning.registry import GROUP, SolverInfo, describe, resolve

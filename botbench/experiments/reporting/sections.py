@@ -5,17 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from botbench.experiments import bot_tables, solver_tables
-from botbench.experiments.comparison import (
+from botbench.experiments.reporting import bot_tables, solver_tables
+from botbench.experiments.reporting.tables import Table
+from botbench.experiments.results.comparison import (
     Comparison,
     Contradiction,
     grouped,
     summarise_comparison,
 )
-from botbench.experiments.records import BotRun, Contender, Experiment, SolverRun, as_json, digest
-from botbench.experiments.scores import Tournament, summarise_tournament
-from botbench.experiments.store import Store, StoredRun
-from botbench.experiments.tables import Table
+from botbench.experiments.results.records import (
+    BotRun,
+    Contender,
+    Experiment,
+    SolverRun,
+    as_json,
+    digest,
+)
+from botbench.experiments.results.scores import Tournament, summarise_tournament
+from botbench.experiments.results.store import Store, StoredRun
 
 _EXAMPLES = 3
 _SHOWN_STATS = ("encode_seconds", "search_seconds", "expansions")

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from botbench.core.errors import InputError
 from botbench.core.files import AnyPath
-from botbench.experiments.bench import Entrant, Executor, Job
-from botbench.experiments.machine import usable_cores
-from botbench.experiments.pool import Pool
 from botbench.experiments.progress import Progress
-from botbench.experiments.records import Experiment, Instance, Record
 from botbench.experiments.report import Report, write_report
-from botbench.experiments.store import FILE_NAME, Store, open_store, taking_turns
-from botbench.experiments.supply import Supply
+from botbench.experiments.results.records import Experiment, Instance, Record
+from botbench.experiments.results.store import FILE_NAME, Store, open_store, taking_turns
+from botbench.experiments.running.bench import Entrant, Executor, Job
+from botbench.experiments.running.machine import usable_cores
+from botbench.experiments.running.pool import Pool
+from botbench.experiments.running.supply import Supply
 
 MAX_SEEDS = 100_000
 MAX_SEED = 2**31 - 1
@@ -127,7 +127,7 @@ class Runner:
 
 
 def _open_cluster(venue: Venue, address: str) -> Executor:
-    from botbench.experiments.cluster import Cluster
+    from botbench.experiments.running.cluster import Cluster
 
     return Cluster(address, venue.progress)
 

@@ -10,10 +10,10 @@ import time
 from contextlib import ExitStack
 from typing import Any
 
-from botbench.experiments.bench import Bench, Job
-from botbench.experiments.machine import claim, describe_machine, usable_cores
-from botbench.experiments.records import Record
-from botbench.experiments.sources import own_code
+from botbench.experiments.results.records import Record
+from botbench.experiments.running.bench import Bench, Job
+from botbench.experiments.running.machine import claim, describe_machine, usable_cores
+from botbench.experiments.running.sources import own_code
 
 IDLE_SECONDS = 3.0
 """A client that is killed cannot say so. Its workers are closed when no job has come this long."""

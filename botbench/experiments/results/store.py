@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from botbench.core.errors import Failure, InputError
 from botbench.core.files import AnyPath
-from botbench.experiments.records import Contender, Experiment, Instance, Record, digest
+from botbench.experiments.results.records import Contender, Experiment, Instance, Record, digest
 
 FILE_NAME = "results.sqlite"
 FORMAT = 1

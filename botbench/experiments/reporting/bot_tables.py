@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from botbench.experiments.scores import BotStanding, Tournament, never_died
-from botbench.experiments.tables import (
+from botbench.experiments.reporting.tables import (
     Table,
     duration,
     interval,
@@ -12,6 +11,7 @@ from botbench.experiments.tables import (
     percent,
     shown,
 )
+from botbench.experiments.results.scores import BotStanding, Tournament, never_died
 
 MEASURE_TITLES = {
     "survived": "Survived (s)",

@@ -1,7 +1,7 @@
 import pytest
 from scipy import stats
 
-from botbench.experiments.statistics import mean, paired_difference, share
+from botbench.experiments.results.statistics import mean, paired_difference, share
 
 
 @pytest.mark.parametrize(("hits", "count"), [(0, 10), (3, 7), (58, 100), (100, 100)])

@@ -2,9 +2,17 @@
 
 from collections.abc import Callable
 
-from botbench.experiments.comparison import Comparison, Standing, grouped
-from botbench.experiments.records import SolverRun
-from botbench.experiments.tables import NOTHING, Table, duration, number, pair_table, percent, shown
+from botbench.experiments.reporting.tables import (
+    NOTHING,
+    Table,
+    duration,
+    number,
+    pair_table,
+    percent,
+    shown,
+)
+from botbench.experiments.results.comparison import Comparison, Standing, grouped
+from botbench.experiments.results.records import SolverRun
 from botbench.generators.families import find_family
 
 

@@ -11,9 +11,9 @@ from typing import Any
 import cloudpickle
 
 from botbench.core.errors import Failure, InputError
-from botbench.experiments import node
-from botbench.experiments.bench import Done, Job
 from botbench.experiments.progress import Progress
+from botbench.experiments.running import node
+from botbench.experiments.running.bench import Done, Job
 
 CONNECT_SECONDS = 10
 _MOST_IN_FLIGHT = 2000

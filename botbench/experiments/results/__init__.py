@@ -1,0 +1,1 @@
+"""What is stored of each run, and what the runs say together."""
