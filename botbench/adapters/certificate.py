@@ -7,7 +7,9 @@ from typing import Any
 
 from botbench.adapters.detours import detour_task
 from botbench.adapters.planner import Planner
+from botbench.core.detour import DetourProblem
 from botbench.core.errors import Failure, InputError
+from botbench.core.known_map import KnownMap
 from botbench.core.level import Certificate, Level
 from botbench.core.rules import FULL_HEALTH
 from botbench.core.survey import known_map
@@ -41,18 +43,17 @@ def harshest_hazard(level: Level) -> int:
 
     The solver is always ours, because the answer becomes part of a level.
     """
-    known, solved, too_large = known_map(level), {0}, None
+    problems, solved, too_large = _Hazards(known_map(level)), {0}, None
     with Planner("labels", budget=math.inf, work=WORK) as planner:
 
         def is_deadly(factor: int) -> bool:
             nonlocal too_large
             try:
-                task = detour_task(replace(known, hazards=known.hazards * factor))
+                problem = problems.at(factor)
             except InputError as error:
                 too_large = error  # Harsher water means shorter crossings, and fewer.
                 return False
-            # Any plan will do, and without costs the first one found is optimal.
-            if planner.plan(replace(task.problem, edges=task.problem.edges * (1, 1, 0, 1))).solved:
+            if planner.plan(problem).solved:
                 solved.add(factor)
             return factor not in solved
 
@@ -60,6 +61,21 @@ def harshest_hazard(level: Level) -> int:
     if harshest not in solved:
         raise InputError(f"cannot calibrate DamagePerSec, so please set it; {too_large}")
     return harshest
+
+
+class _Hazards:
+    """A level's problem at multiples of its hazard. Any plan will do, so nothing has a cost."""
+
+    def __init__(self, known: KnownMap) -> None:
+        self._known, self._mildest = known, FULL_HEALTH
+
+    def at(self, factor: int) -> DetourProblem:
+        """Harsher water only takes crossings away, so it needs no contraction of its own."""
+        if factor < self._mildest:
+            known = replace(self._known, hazards=self._known.hazards * factor)
+            self._problem, self._mildest = detour_task(known).problem, factor
+        edges = self._problem.edges * (1, 1, 0, factor) // (1, 1, 1, self._mildest)
+        return replace(self._problem, edges=edges[edges[:, 3] < FULL_HEALTH])
 
 
 def _with(level: Level, certificate: Certificate) -> Level:

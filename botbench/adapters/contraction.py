@@ -7,6 +7,7 @@ and no more exposure.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,8 +20,8 @@ from botbench.core.ranges import Ints, matches, spread
 from botbench.core.rules import FULL_HEALTH, RUN_SPEED
 from botbench.core.sweep import Floats
 
-MAX_TRAILS = 6_000_000
-_BATCH = 1024
+MAX_TRAILS = 24_000_000
+_BATCH, _SAMPLE, _SAMPLES = 1024, 1_000_000, 32
 _TOLERANCE = 1e-6
 
 Mask = NDArray[np.bool_]
@@ -45,15 +46,15 @@ class Crossings:
     """From, to, cost and damage."""
     ends: Ints
     """The trail that each row stands for."""
-    trails: Trails
+    nodes: NDArray[np.int32]
+    parents: NDArray[np.int32]
 
     def path(self, row: int) -> list[int]:
         """The nav points of a crossing, without the one that it leaves."""
-        nodes, parents = self.trails["node"], self.trails["parent"]
         backwards, trail = [], self.ends[row]
-        while parents[trail] >= 0:
-            backwards.append(int(nodes[trail]))
-            trail = parents[trail]
+        while self.parents[trail] >= 0:
+            backwards.append(int(self.nodes[trail]))
+            trail = self.parents[trail]
         return backwards[::-1]
 
 
@@ -64,24 +65,27 @@ def safe_points(known: KnownMap) -> Mask:
 
 def crossings(known: KnownMap, stops: Mask) -> Crossings:
     """Every survivable way between two stops that no other beats on both cost and damage."""
-    trails = _all_trails(known, np.flatnonzero(stops))
-    ends = np.flatnonzero(stops[trails["node"]] & (trails["node"] != trails["source"]))
-    arrived = trails.take(ends)
-    ends = ends[_unbeaten(_places(arrived), arrived["cost"], arrived["damage"])]
-    rows = np.column_stack([trails[name][ends] for name in ("source", "node", "cost", "damage")])
-    return Crossings(rows, ends, trails)
+    parts, before = [], 0
+    for trails in _batches(known, np.flatnonzero(stops)):
+        ends = np.flatnonzero(stops[trails["node"]] & (trails["node"] != trails["source"]))
+        parts.append((trails[ends], before + ends, trails["node"].copy(), trails["parent"].copy()))
+        before += len(trails)
+    arrived, ends, nodes, parents = map(np.concatenate, zip(*parts, strict=True))
+    best = _unbeaten(_places(arrived), arrived["cost"], arrived["damage"])
+    rows = np.column_stack([arrived[name][best] for name in ("source", "node", "cost", "damage")])
+    return Crossings(rows, ends[best], nodes, parents)
 
 
-def _all_trails(known: KnownMap, sources: Ints) -> Trails:
+def _batches(known: KnownMap, sources: Ints) -> Iterator[Trails]:
     """Each batch samples the whole level, so the first already shows when there are too many."""
-    search, count = _Search(known), math.ceil(len(sources) / _BATCH)
-    batches: list[Trails] = []
+    search, count, before = _Search(known), math.ceil(len(sources) / _BATCH), 0
+    # Few stops on a large level may each reach all of it.
+    count = max(count, min(len(sources), _SAMPLES, len(sources) * len(known.points) // _SAMPLE))
     for batch in range(count):
-        before = sum(map(len, batches))
         trails = search.run(sources[batch::count], MAX_TRAILS * (batch + 1) // count - before)
         trails["parent"] += before * (trails["parent"] >= 0)
-        batches.append(trails)
-    return np.concatenate(batches)
+        before += len(trails)
+        yield trails
 
 
 def _places(trails: Trails) -> Ints:

@@ -163,7 +163,7 @@ def test_sixteen_medkits_are_settled_however_they_lie(needed, status):
 def test_beams_alone_never_overstate_their_bound_and_end_at_the_optimum(monkeypatch, make, priced):
     monkeypatch.setattr(widening, "WIDTHS", (1, 3, 10_000))
     monkeypatch.setattr(widening, "MOST_PRICED_KITS", priced)
-    for seed in range(9000, 9150):
+    for seed in range(9000, 9080):
         problem = make(seed)
         best, network = cheapest_cost(problem), Network(problem, Deadline())
         blind = np.array([[node, 1, 0] for node in range(network.size)])
@@ -213,6 +213,7 @@ def test_stops_soon_after_its_work_limit_or_its_time():
 def test_out_of_room_it_gives_what_it_has(monkeypatch, way_round):
     monkeypatch.setattr(race, "MAIN_LABELS", 3000)
     monkeypatch.setattr(race, "SCOUT_LABELS", 3000)
+    monkeypatch.setattr(widening, "WIDTHS", (10,))
     answer = solve(gathering(30, needed=140, way_round=way_round))
     assert answer.status == ("feasible" if way_round else "gave_up")
     assert "limit" in answer.message

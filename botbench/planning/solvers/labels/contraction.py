@@ -22,8 +22,10 @@ PATH = np.dtype(
 )  # fmt: skip
 SPARE_PATHS = 2_000_000
 """With this many more paths than edges, shortcuts are a greater burden than the nodes were."""
-PATHS_PER_SLICE = 50_000
-PATHS_PER_WORK, EDGES_PER_WORK = 8, 5
+FAIR_SAMPLE = 16
+"""One part in this many."""
+TICKS_PER_PATH, TICKS_PER_SLICE, TICKS_PER_WORK, EDGES_PER_WORK = 30, 1_000_000, 240, 5
+"""Looking at an edge takes one tick."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,17 @@ def contract(edges: Ints, key_nodes: Ints, max_health: int, deadline: Deadline) 
     return Shortcuts(whole.nodes[keys], edges, last_path, path_edge, paths["parent"].copy())
 
 
+def order_by(nodes: Ints) -> Ints:
+    """A stable argsort, which NumPy does several times faster as a sort of node and place."""
+    return np.sort(nodes << 32 | np.arange(len(nodes))) & (2**32 - 1)
+
+
 def _usable_graph(edges: Ints, key_nodes: Ints, max_health: int) -> Shortcuts:
     """The graph without loops, deadly edges and unused node numbers, with its edges by origin."""
     origin, target, _, damage = edges.T
     usable = np.flatnonzero((origin != target) & (damage < max_health))
-    usable = usable[np.argsort(origin[usable], kind="stable")]
-    edges = edges[usable]
+    usable = usable[order_by(origin[usable])]
+    edges = edges.take(usable, axis=0)
     is_used = np.zeros(1 + edges[:, :2].max(initial=key_nodes.max()), bool)
     is_used[key_nodes] = is_used[edges[:, :2]] = True
     edges[:, :2] = (np.cumsum(is_used) - 1)[edges[:, :2]]
@@ -82,18 +89,20 @@ def _paths(
     first_edge = np.searchsorted(graph.edges[:, 0], np.arange(len(graph.nodes) + 1))
     is_key = np.zeros(len(graph.nodes), bool)
     is_key[keys] = True
-    capacity = min(SPARE_PATHS + len(graph.edges), 1000 + 200 * len(graph.edges))
+    most_paths = SPARE_PATHS + len(graph.edges)
+    capacity = min(most_paths, 1000 + 200 * len(graph.edges))
     paths, heap = np.empty(capacity, PATH), new_heap(capacity)
     least_damage = np.full(len(graph.nodes), max_health, np.int64)
-    done = count = 0
-    while done < len(keys):
-        before = count
-        sources, count = _grow_trees(
-            first_edge, graph.edges, is_key, keys[done:], least_damage, paths, count, heap
-        )
-        done += sources
-        deadline.spend((count - before) / PATHS_PER_WORK)
-        if count == capacity or deadline.expired():
+    trees = (first_edge, graph.edges, is_key, keys, max_health, least_damage, paths, heap)
+    begun = root = count = effort = 0
+    ticks = TICKS_PER_SLICE
+    while ticks >= TICKS_PER_SLICE:  # only the last slice is short
+        begun, root, count, ticks = _grow_trees(*trees, begun, root, count)
+        deadline.spend(ticks / TICKS_PER_WORK)
+        effort += ticks
+        # The trees so far foretell the rest, once they are a fair sample.
+        foretold = effort * min(len(keys) / begun, FAIR_SAMPLE)
+        if count == capacity or foretold > TICKS_PER_PATH * most_paths or deadline.expired():
             return None
     return paths[:count]
 
@@ -104,35 +113,42 @@ def _grow_trees(
     edges: Ints,
     is_key: NDArray[np.bool_],
     sources: Ints,
+    max_health: int,
     least_damage: Ints,
     paths: NDArray[np.void],
-    count: int,
     heap: Heap,
-) -> tuple[int, int]:
-    """Do a slice of the work. Returns the number of sources done and the new count of paths."""
-    done, pause = 0, min(count + PATHS_PER_SLICE, len(paths))
-    while done < len(sources) and count < pause:
-        root, deadly = count, least_damage[sources[done]]
-        path = paths[root]
-        path["source"] = path["node"] = sources[done]
-        path["cost"] = path["damage"] = 0
-        path["edge"] = path["parent"] = -1
-        path["is_shortcut"] = False
-        count += 1
-        push(heap, 0, 0.0, root)
-        while heap_size(heap) > 0:
-            index = pop(heap)
-            path = paths[index]
-            if path["damage"] >= least_damage[path["node"]]:
-                continue
-            least_damage[path["node"]] = path["damage"]
-            path["is_shortcut"] = is_key[path["node"]] and index != root
+    begun: int,
+    root: int,
+    count: int,
+) -> tuple[int, int, int, int]:
+    """Do a slice of the work. Returns the last three arguments for the next, and the ticks spent.
+
+    Those are the number of trees begun, the root of the latest, and the number of paths.
+    """
+    ticks = 0
+    while ticks < TICKS_PER_SLICE and count < len(paths):
+        if heap_size(heap) == 0:
+            if begun == len(sources):
+                break
+            for index in range(root, count):
+                least_damage[paths[index]["node"]] = max_health
+            path = paths[count]
+            path["source"] = path["node"] = sources[begun]
+            path["cost"] = path["damage"] = 0
+            path["edge"] = path["parent"] = -1
+            path["is_shortcut"] = False
+            push(heap, 0, 0.0, count)
+            begun, root, count = begun + 1, count, count + 1
+        index = pop(heap)
+        path, node = paths[index], paths[index]["node"]
+        ticks += TICKS_PER_PATH
+        if path["damage"] < least_damage[node]:
+            least_damage[node] = path["damage"]
+            path["is_shortcut"] = is_key[node] and index != root
             if not path["is_shortcut"]:
                 count = _branch(first_edge, edges, least_damage, paths, index, count, heap)
-        for index in range(root, count):
-            least_damage[paths[index]["node"]] = deadly
-        done += 1
-    return done, count
+                ticks += first_edge[node + 1] - first_edge[node]
+    return begun, root, count, ticks
 
 
 @step

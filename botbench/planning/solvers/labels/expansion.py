@@ -58,8 +58,8 @@ def _move_on(graph: Graph, memory: Memory, guide: Fronts, tree: Tree, index: int
     label = tree.labels[index]
     for row in range(graph.first_arc[label["node"]], graph.first_arc[label["node"] + 1]):
         tree.state[0]["ticks"] += ARC_TICKS
-        target, arc = graph.arcs[row, 0], graph.arcs[row, 3]
-        cost, health = label["cost"] + graph.arcs[row, 1], label["health"] - graph.arcs[row, 2]
+        target, arc = graph.arcs[row, 0], graph.arcs[row, 1]
+        cost, health = label["cost"] + graph.arcs[row, 2], label["health"] - graph.arcs[row, 3]
         if health > 0:
             _try(graph, memory, guide, tree, target, cost, health, index, arc, NONE)
 

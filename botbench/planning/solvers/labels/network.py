@@ -12,7 +12,7 @@ import numpy as np
 from botbench.core.detour import DetourProblem, Step
 from botbench.core.ranges import Ints
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.labels.contraction import contract
+from botbench.planning.solvers.labels.contraction import contract, order_by
 
 
 class Graph(NamedTuple):
@@ -24,7 +24,7 @@ class Graph(NamedTuple):
 
     first_arc: Ints
     arcs: Ints
-    """Rows of target, cost, damage and the arc's number in the network, by origin."""
+    """Rows of target, the arc's number in the network, cost and damage, by origin."""
     first_kit: Ints
     kits: Ints
     """Rows of node and heal, in order."""
@@ -50,11 +50,11 @@ class Network:
         self.origin, self.goal = start + size * problem.has_flag, home + size
 
         layer = self.shortcuts.edges
-        self.arcs = np.vstack(
-            [layer, layer + np.array([size, size, 0, 0]), [flag, flag + size, 0, 0]]
-        )
+        self.arcs = np.vstack([layer, layer, [flag, flag + size, 0, 0]])
         """Rows of from, to, cost and damage. The last is the grab."""
+        self.arcs[len(layer) : -1, :2] += size
         self.grab = len(self.arcs) - 1
+        self.has_costs = bool(layer[:, 2].any())
 
         left = np.setdiff1d(healing, problem.taken)
         outward, homeward = (left[:0], left) if problem.has_flag else (left, healing)
@@ -71,10 +71,11 @@ class Network:
 
     def graph(self, forward: bool) -> Graph:
         tail, head = (0, 1) if forward else (1, 0)
-        order = np.argsort(self.arcs[:, tail], kind="stable")
-        arcs = np.empty_like(self.arcs)
-        arcs[:, :3], arcs[:, 3] = self.arcs[:, [head, 2, 3]][order], order
-        first_arc = np.searchsorted(self.arcs[order, tail], np.arange(self.size + 1))
+        order = order_by(self.arcs[:, tail])
+        arcs = self.arcs.take(order, axis=0)
+        arcs[:, 0], arcs[:, 1] = arcs[:, head], order
+        degrees = np.bincount(self.arcs[:, tail], minlength=self.size)
+        first_arc = np.append(0, np.cumsum(degrees))
         most, health = int(self.problem.max_health), int(self.problem.health)
         if forward:
             ends = (self.origin, health, self.goal, 1)
@@ -84,7 +85,7 @@ class Network:
 
     def without_costs(self) -> Self:
         network = copy(self)
-        network.arcs = self.arcs * np.array([1, 1, 0, 1])
+        network.arcs, network.has_costs = self.arcs * np.array([1, 1, 0, 1]), False
         return network
 
     def steps(self, arcs: list[int]) -> list[Step]:

@@ -20,7 +20,7 @@ Worths = NDArray[np.int32]
 MOST_WORTH = 2**30 - 1
 """Worths are rounded down to 32 bits, which keeps the tables small and the bounds true."""
 GRAIN = 256
-MARKUPS = np.array([0, 1, 2, 4, 8, 32])
+MARKUPS = np.array([1, 3, 8, 20, 50, 150])
 """The prices to try, as multiples of what health costs at the nearest medkit."""
 SETS_PER_SLICE, SUMS_PER_WORK = 4096, 1500
 

@@ -72,6 +72,7 @@ def _whose_turn(main: Runner, scout: Runner) -> Runner | None:
         return None
     # Before its first round, the main search makes a greedy attempt that settles easy problems.
     scout_is_behind = main.rounds.count > 0 and scout.work < SCOUT_SHARE * main.work
-    if main.standing.walk is None and not scout.is_over and (scout_is_behind or main.is_over):
+    is_wanted = main.standing.walk is None and main.standing.network.has_costs
+    if is_wanted and not scout.is_over and (scout_is_behind or main.is_over):
         return scout
     return None if main.is_over else main

@@ -35,8 +35,11 @@ class Rounds:
     def _play(self) -> Work:
         """Ends only when out of room. Nobody resumes it once it is settled."""
         self._memory = blank_memory(self.network)
-        self._ahead, self._behind = self.network.graph(True), self.network.graph(False)
-        yield ROUND_WORK + ARC_WORK * len(self.network.arcs)
+        sorting = (ROUND_WORK + ARC_WORK * len(self.network.arcs)) / 2
+        self._ahead = self.network.graph(True)
+        yield sorting
+        self._behind = self.network.graph(False)
+        yield sorting
         yield from self._measure_distances()
         if self._guide.outcome == FULL:
             return
@@ -56,7 +59,7 @@ class Rounds:
 
     def _measure_distances(self) -> Work:
         """Make the first guide, which ignores damage."""
-        harmless = self._behind.arcs * np.array([1, 1, 0, 1])
+        harmless = self._behind.arcs * np.array([1, 1, 1, 0])
         graph = self._behind._replace(arcs=harmless, goal=NONE)
         self._guide.start(graph, self._memory, None, UNREACHABLE)
         yield from self._guide.run()
