@@ -1,17 +1,25 @@
-"""`auto` for tours."""
+"""`auto` for tours: the table for a few cities, and branch and cut for more."""
 
-from botbench.core.tour import TourProblem
-from botbench.planning.protocol import Answer, Deadline
+from typing import ClassVar
+
+from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.branch_cut import BranchCut
 from botbench.planning.solvers.held_karp import HeldKarp
-from botbench.planning.solvers.local_search import LocalSearch
-from botbench.planning.solvers.tours.own import OwnSolver
+from botbench.planning.solvers.tours import Costs, Found
+from botbench.planning.solvers.tours.frame import Offer
+from botbench.planning.solvers.tours.own import AnytimeSolver
+
+_MOST_CITIES_FOR_THE_TABLE = 17
 
 
-class TourAuto(OwnSolver):
+class TourAuto(AnytimeSolver):
+    proves_optimality: ClassVar = True
+
     def warm_up(self, kind: str) -> None:
         HeldKarp().warm_up(kind)
-        LocalSearch().warm_up(kind)
+        BranchCut().warm_up(kind)
 
-    def solve(self, problem: TourProblem, deadline: Deadline, seed: int) -> Answer:
-        solver = HeldKarp() if len(problem.distances) <= 18 else LocalSearch()
-        return solver.solve(problem, deadline, seed)
+    def search(self, costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Found:
+        if len(costs.matrix) <= _MOST_CITIES_FOR_THE_TABLE:
+            return HeldKarp().search(costs, deadline)
+        return BranchCut().search(costs, offer, deadline, seed)

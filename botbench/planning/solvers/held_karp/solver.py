@@ -50,7 +50,7 @@ class HeldKarp(OwnSolver):
         return Found(tour, costs.length(tour), {"expansions": (size - 1) * 2 ** (size - 2)})
 
     def _check_memory(self, size: int, entry: type) -> None:
-        if size > _MOST_CITIES or size > 3 and _table_mb(size, entry) > self.memory_mb:
+        if size > _MOST_CITIES or (size > 3 and _table_mb(size, entry) > self.memory_mb):
             raise _TooLarge(
                 f"the table for {size:,} cities does not fit in {self.memory_mb:g} MB; "
                 "branch-cut proves larger tours"

@@ -7,9 +7,8 @@ from botbench.planning.solvers.local_search.kicks import RANDOM, WAITING, Agenda
 from botbench.planning.solvers.local_search.moves import MAX_DEPTH, Graph
 from botbench.planning.solvers.local_search.ring import WORK, Ring
 from botbench.planning.solvers.tours.costs import Costs, Tour
-from botbench.planning.solvers.tours.kernels import Ints
 
-_STEPS_PER_WORK = 1000
+_STEPS_PER_WORK = 900
 _WORK_PER_CALL = 500
 _JOURNAL_ENTRIES = 4096
 
@@ -40,9 +39,12 @@ class Improver:
         self._current = self.costs.length(tour)
         self._keep_if_best()
 
-    def run(self, work: float, deadline: Deadline, bound: int = 0) -> None:
+    def meets(self, bound: int) -> bool:
+        return bound >= self.costs.proof(self.length)
+
+    def run(self, work: float, deadline: Deadline, bound: int) -> None:
         """Search for this much work, or until the bound proves the tour."""
-        while work > 0 and self.costs.proof(self.length) > bound and not deadline.expired():
+        while work > 0 and not self.meets(bound) and not deadline.expired():
             portion = int(min(work, _WORK_PER_CALL) * _STEPS_PER_WORK) + 1
             gain, kicks = search(self.graph, self._ring, self._agenda, portion)
             self._current -= gain

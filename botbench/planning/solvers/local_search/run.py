@@ -1,5 +1,7 @@
 """The order of work in a local search."""
 
+import math
+
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.local_search.ascent import Ascent
 from botbench.planning.solvers.local_search.improver import Improver
@@ -31,17 +33,20 @@ def prepare(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> tuple[
             improver.restart(improver.tour)
         improver.run(size * _DESCENT_WORK_PER_CITY, deadline, ascent.bound)
         offer(Found(improver.tour, ascent.bound))
-        if ascent.bound >= costs.proof(improver.length):
+        if improver.meets(ascent.bound):
             break
     return ascent, improver
 
 
-def polish(improver: Improver, bound: int, offer: Offer, deadline: Deadline) -> Found:
-    patience, idle = len(improver.tour) * _PATIENCE_PER_CITY, 0
-    portion = min(patience, _WORK_BETWEEN_OFFERS)
-    while idle < patience and not deadline.expired():
-        before = improver.length
+def polish(
+    improver: Improver, bound: int, offer: Offer, deadline: Deadline, work: float = math.inf
+) -> Found:
+    """Kick until the work is done, the bound is met or patience runs out."""
+    patience, idle = len(improver.tour) * _PATIENCE_PER_CITY, 0.0
+    while work > 0 and idle < patience and not improver.meets(bound) and not deadline.expired():
+        before, portion = improver.length, min(work, patience, _WORK_BETWEEN_OFFERS)
         improver.run(portion, deadline, bound)
+        work -= portion
         idle = 0 if improver.length < before else idle + portion
         offer(Found(improver.tour, bound))
     return Found(improver.tour, bound, {"kicks": improver.kicks})

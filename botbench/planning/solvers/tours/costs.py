@@ -84,7 +84,7 @@ def integer_costs(
     lowest = math.floor(survey.shortest / grain)
     matrix, exact = _count_grains(distances, survey, grain, lowest, deadline)
 
-    common = _common_divisor(matrix, deadline)
+    common = common_divisor(matrix, deadline)
     spread = math.floor(survey.longest / grain) - lowest
     coarsening = max(1, -(-spread // common // max(1, (largest - 1) // headroom)))
     divisor = common * coarsening
@@ -148,7 +148,8 @@ def _count_grains(
     return matrix, exact
 
 
-def _common_divisor(matrix: NDArray[np.int64], deadline: Deadline) -> int:
+def common_divisor(matrix: NDArray[np.int64], deadline: Deadline) -> int:
+    """Of the positive entries of a square matrix, or 1 if there are none."""
     common = 0
     for rows in row_blocks(len(matrix), deadline):
         block = np.maximum(matrix[rows], 0)

@@ -48,6 +48,7 @@ def solve_tour(
     best = _Best(problem, deadline)
     start = nearest_neighbour_tour(problem, deadline)
     if anytime:
+        best.bound = 0
         best.offer(Found(start))
     try:
         if problem.length(start) == math.inf and (reason := _cut_off(problem, deadline)):
