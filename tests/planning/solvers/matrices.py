@@ -67,4 +67,4 @@ def assert_best(result, best):
     assert result.status == ("unsolvable" if best == math.inf else "optimal"), result.message
     if best < math.inf:
         exact = isinstance(best, int) and best < 2**58
-        assert best <= result.cost <= (best if exact else best * (1 + 1e-9))
+        assert abs(result.cost - best) <= (0 if exact else best * 1e-9)

@@ -1,6 +1,8 @@
 """The order of work: a good tour, the arcs that could beat it, and then the tree."""
 
+import math
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,9 +17,10 @@ from botbench.planning.solvers.local_search.run import polish, prepare
 from botbench.planning.solvers.tours.blocks import OutOfTime
 from botbench.planning.solvers.tours.costs import Costs
 from botbench.planning.solvers.tours.frame import Found, Offer
+from botbench.planning.solvers.tours.kernels import Ints
 
 _MOST_CITIES = 1_500
-_LARGEST_TABLE = 50_000_000
+_LARGEST_TABLE = 40_000_000
 """Of cities times arcs, which is about the bytes that the cuts take."""
 _FIRST_COLUMNS_PER_CITY = 3
 
@@ -28,32 +31,46 @@ def search(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Found:
         return polish(improver, ascent.bound, offer, deadline)
     best = Incumbent(improver, deadline)
     bound = best.rounded_up(ascent.bound)
-    polish(improver, bound, offer, deadline, _work_before_the_tree(costs))
-    lp = _relaxation(ascent, best, deadline) if bound <= best.enough else None
-    if lp is None:
-        return polish(improver, bound, offer, deadline)
-    tree = Tree(lp, best, bound, offer)
+    found = polish(improver, bound, offer, deadline, _work_before_the_tree(costs))
+    if improver.meets(bound):
+        return found
+    arcs, left_out = _useful_arcs(ascent, best)
+
+    def over_all_arcs(found: Found) -> Found:
+        return replace(found, bound=best.rounded_up(min(tree.bound, left_out)))
+
+    lp = Relaxation(arcs, _first_columns(arcs, ascent, best), improver.length, deadline)
+    tree = Tree(lp, best, bound, lambda found: offer(over_all_arcs(found)))
     with suppress(OutOfTime, SimplexFailed):
         tree.explore()
-    return tree.found()
+    found = over_all_arcs(tree.found())
+    # This ends at once unless the tree stopped short of both a proof and the deadline.
+    return replace(polish(improver, found.bound or 0, offer, deadline), stats=found.stats)
 
 
 def _work_before_the_tree(costs: Costs) -> float:
     """Little where a proof is likely. It grows fast, as the tree finds better tours slowly."""
     size = len(costs.matrix)
-    return size * max(50, 50 * (size / (500 if costs.symmetric else 180)) ** 3)
+    return size * 50 * max(1, size / (600 if costs.symmetric else 280)) ** 3
 
 
-def _relaxation(ascent: Ascent, best: Incumbent, deadline: Deadline) -> Relaxation | None:
-    """The first relaxation, or None if too many arcs could be part of a better tour."""
+def _useful_arcs(ascent: Ascent, best: Incumbent) -> tuple[Arcs, int]:
+    """As many as fit of the arcs that a better tour could use, and a bound on tours with others."""
     costs, tour, size = ascent.costs, best.improver.tour, ascent.size
-    useful = np.vstack([bounds <= best.enough for _, bounds in ascent.arc_bounds()])
+    bounds = np.vstack([block for _, block in ascent.arc_bounds()])
+    left_out = best.proof
+    useful = bounds <= best.enough
+    room = _LARGEST_TABLE // size * (2 if costs.symmetric else 1)
+    if np.count_nonzero(useful) > room:
+        cutoff = np.partition(bounds[useful], room)[room]
+        useful, left_out = bounds < cutoff, math.ceil(cutoff)
     useful[tour, np.roll(tour, -1)] = True
     if costs.symmetric:
         useful = np.triu(useful | useful.T)
-    if np.count_nonzero(useful) * size > _LARGEST_TABLE:
-        return None
-    arcs = Arcs(costs, np.flatnonzero(useful))
+    return Arcs(costs, np.flatnonzero(useful)), left_out
+
+
+def _first_columns(arcs: Arcs, ascent: Ascent, best: Incumbent) -> Ints:
     heads = ascent.ranked[:, :_FIRST_COLUMNS_PER_CITY]
-    near = arcs.between(np.arange(size).repeat(heads.shape[1]), heads.ravel())
-    return Relaxation(arcs, np.union1d(arcs.of_tour(tour), near), best.improver.length, deadline)
+    near = arcs.between(np.arange(arcs.size).repeat(heads.shape[1]), heads.ravel())
+    return np.union1d(arcs.of_tour(best.improver.tour), near)

@@ -59,9 +59,9 @@ def narrow_sets(arcs: Arcs, x: Floats) -> NarrowSets:
     room = size * _SETS_PER_CITY
     report = _Report(np.empty((room, size), bool), np.empty(room), np.zeros(1, np.int64))
     _shrink(groups, tails, heads, np.empty(len(tails), bool), report)
-    if not (report.boundaries[: report.count[0]] < 2 - 20 * EPSILON).any():
-        left = np.flatnonzero(groups.leader == np.arange(size))
-        _minimum_cuts(groups, left, np.empty(len(left)), report)
+    undecided = (report.boundaries[: report.count[0]] >= 2 - 20 * EPSILON).all()
+    left = np.flatnonzero((groups.leader == np.arange(size)) & undecided)
+    _minimum_cuts(groups, left, np.empty(len(left)), report)
     return _tidied(report, fewest=arcs.degree + 1)
 
 

@@ -90,7 +90,12 @@ class Simplex:
         if self._deadline.expired():
             raise OutOfTime
         self._highs.setOptionValue("simplex_iteration_limit", pivots)
+        # The clock of HiGHS adds up over its runs.
+        seconds = self._highs.getRunTime() + self._deadline.remaining()
+        self._highs.setOptionValue("time_limit", seconds)
         self._highs.run()
+        if self._highs.getModelStatus() == _STATUS.kTimeLimit:
+            raise OutOfTime
         done = max(0, int(self._highs.getInfoValue("simplex_iteration_count")[1]))
         self.pivots += done
         per_pivot = 5 + self._highs.getNumRow() / 50 + self._highs.getNumNz() / 1500
