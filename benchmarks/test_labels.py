@@ -1,4 +1,4 @@
-"""`labels` on deep water levels, uneven shafts and floods, through the harness."""
+"""`labels` on deep water levels, uneven shafts, crowded medkits and floods, through the harness."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -12,6 +12,7 @@ from botbench.core.rules import THINKING_SECONDS
 from botbench.generators.families import family_level
 from botbench.planning.budget import SolverWorker
 from tests.planning.solvers.shafts import shaft_problem
+from tests.planning.solvers.vials import vial_problem
 
 SEEDS = range(7100, 7110)
 SETTLED = ("optimal", "unsolvable")
@@ -79,6 +80,18 @@ def test_uneven_shafts(benchmark, figure, worker, shafts, contracted):
     slowest = max(map(seconds_to_settle, results))
     figure(f"{name}: slowest proof of 9 damages", slowest, "s", at_most=THINKING_SECONDS)
     figure(f"{name}: peak memory", peak_megabytes(worker, problems[1]), "MB", at_most=1000)
+
+
+@pytest.mark.parametrize("medkits", [12, 18])
+def test_crowded_vials(benchmark, figure, worker, medkits):
+    """From gates that need two thirds of the vials to gates that need more than there are."""
+    gates = [10 + round(share * medkits) for share in (3.5, 4, 4.5, 5, 5.5)]
+    problems = [vial_problem(medkits, gate, seed) for gate in gates for seed in SEEDS[:2]]
+    results = benchmark.pedantic(lambda: list(map(worker.solve, problems)), rounds=1)
+    name, seconds = f"labels, {medkits} crowded vials", list(map(seconds_to_settle, results))
+    figure(f"{name}: slowest proof of 10", max(seconds), "s", at_most=THINKING_SECONDS)
+    peak = peak_megabytes(worker, problems[seconds.index(max(seconds))])
+    figure(f"{name}: peak memory", peak, "MB", at_most=1000)
 
 
 @pytest.mark.parametrize("medkits", [320, 1280, 5120])

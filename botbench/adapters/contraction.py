@@ -21,7 +21,7 @@ from botbench.core.rules import FULL_HEALTH, RUN_SPEED
 from botbench.core.sweep import Floats
 
 MAX_TRAILS = 24_000_000
-_BATCH, _SAMPLE, _SAMPLES = 1024, 1_000_000, 32
+_BATCH, _PLACES_PER_BATCH, _FAIR_SAMPLE = 1024, 1_000_000, 32
 _TOLERANCE = 1e-6
 
 Mask = NDArray[np.bool_]
@@ -80,7 +80,8 @@ def _batches(known: KnownMap, sources: Ints) -> Iterator[Trails]:
     """Each batch samples the whole level, so the first already shows when there are too many."""
     search, count, before = _Search(known), math.ceil(len(sources) / _BATCH), 0
     # Few stops on a large level may each reach all of it.
-    count = max(count, min(len(sources), _SAMPLES, len(sources) * len(known.points) // _SAMPLE))
+    places = len(sources) * len(known.points)
+    count = max(count, min(len(sources), _FAIR_SAMPLE, places // _PLACES_PER_BATCH))
     for batch in range(count):
         trails = search.run(sources[batch::count], MAX_TRAILS * (batch + 1) // count - before)
         trails["parent"] += before * (trails["parent"] >= 0)

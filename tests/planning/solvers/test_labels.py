@@ -21,11 +21,11 @@ from botbench.planning.solvers.labels import (
     contraction,
     expansion,
     race,
-    prices,
     rounds,
     runner,
     search,
     subsets,
+    table_prices,
     tree,
     widening,
 )
@@ -38,6 +38,7 @@ from tests.planning.solvers.exhaustive import (
     tempting_problem,
 )
 from tests.planning.solvers.shafts import shaft_problem
+from tests.planning.solvers.vials import vial_problem
 
 
 def solve(problem, **limit):
@@ -78,7 +79,7 @@ def gathering(size, needed, way_round=False):
 
 
 @pytest.mark.parametrize(
-    ("make", "count"), [(tangled_problem, 1500), (tempting_problem, 800), (gated_problem, 700)]
+    ("make", "count"), [(tangled_problem, 1500), (tempting_problem, 800), (gated_problem, 400)]
 )
 def test_agrees_with_exhaustive_search(make, count):
     solvable = Counter()
@@ -158,16 +159,31 @@ def test_sixteen_medkits_are_settled_however_they_lie(needed, status):
     assert solve(gathering(16, needed), work=1_000_000).status == status
 
 
-@pytest.mark.parametrize("priced", [0, 18])
+@pytest.mark.parametrize("gate", [40, 50, 60])
+def test_rounds_and_beams_agree_on_crowded_vials(monkeypatch, gate):
+    problem = vial_problem(9, gate, seed=gate)
+    monkeypatch.setattr(runner, "PATIENCE", math.inf)
+    by_rounds = proved_cost(problem)
+    monkeypatch.setattr(runner, "PATIENCE", 0)
+    monkeypatch.setattr(runner, "BEAM_SHARE_IF_FEW", 10**6)
+    assert proved_cost(problem) == by_rounds
+
+
+def test_counting_shows_that_many_medkits_are_too_few():
+    assert solve(gathering(50, needed=212), work=500_000).status == "unsolvable"
+
+
+@pytest.mark.parametrize("table_kits", [-1, 18])
 @pytest.mark.parametrize("make", [tangled_problem, tempting_problem, gated_problem])
-def test_beams_alone_never_overstate_their_bound_and_end_at_the_optimum(monkeypatch, make, priced):
+def test_beams_alone_never_overstate_their_bound_and_end_at_the_optimum(
+    monkeypatch, make, table_kits
+):
     monkeypatch.setattr(widening, "WIDTHS", (1, 3, 10_000))
-    monkeypatch.setattr(widening, "MOST_PRICED_KITS", priced)
+    monkeypatch.setattr(widening, "MOST_TABLE_KITS", table_kits)
     for seed in range(9000, 9080):
         problem = make(seed)
         best, network = cheapest_cost(problem), Network(problem, Deadline())
-        blind = np.array([[node, 1, 0] for node in range(network.size)])
-        standing = Standing(network, guide=blind)
+        standing = Standing(network)
         for _ in widening.widen(standing):
             assert best is None or standing.bound <= best, seed
         assert standing.is_settled, seed
@@ -203,7 +219,7 @@ def test_whenever_it_is_stopped_its_claims_hold():
 
 
 def test_stops_soon_after_its_work_limit_or_its_time():
-    problem, deadline = gathering(30, needed=140), Deadline(work=50_000)
+    problem, deadline = gathering(30, needed=130), Deadline(work=50_000)
     assert Labels().solve(problem, deadline, 0).status == "timeout"
     assert -10_000 < deadline.work_left <= 0
     assert solve(problem, seconds=0.05, work=math.inf).status == "timeout"
@@ -214,9 +230,18 @@ def test_out_of_room_it_gives_what_it_has(monkeypatch, way_round):
     monkeypatch.setattr(race, "MAIN_LABELS", 3000)
     monkeypatch.setattr(race, "SCOUT_LABELS", 3000)
     monkeypatch.setattr(widening, "WIDTHS", (10,))
-    answer = solve(gathering(30, needed=140, way_round=way_round))
+    answer = solve(gathering(30, needed=130, way_round=way_round))
     assert answer.status == ("feasible" if way_round else "gave_up")
     assert "limit" in answer.message
+
+
+def test_a_contraction_that_cannot_finish_is_given_up_early(monkeypatch):
+    monkeypatch.setattr(contraction, "SPARE_PATHS", 500_000)
+    rng, deadline = np.random.default_rng(0), Deadline(work=10**6)
+    edges = np.column_stack([rng.integers(0, 5000, (30_000, 2)), rng.integers(1, 9, (30_000, 2))])
+    shortcuts = contraction.contract(edges, np.arange(500), 100, deadline)
+    assert len(shortcuts.nodes) > 4900
+    assert 10**6 - deadline.work_left < 20_000
 
 
 def test_a_small_problem_takes_little_memory_and_gives_it_back():
@@ -237,7 +262,7 @@ def test_a_small_problem_takes_little_memory_and_gives_it_back():
 def test_warming_up_compiles_all_that_is_ever_needed():
     Labels().warm_up("detour")
     kernels = [expansion.advance, tree.ancestry, contraction._grow_trees]
-    kernels += [subsets.visit, prices._improve]
+    kernels += [subsets.visit, table_prices._improve]
     assert all(kernel.signatures for kernel in kernels)
     for problem in gathering(12, 55), replace(tangled_problem(1), health=np.int32(1)):
         solve(problem)

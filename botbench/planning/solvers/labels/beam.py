@@ -19,7 +19,7 @@ from botbench.planning.solvers.labels.walk import Walk
 
 MOST_KITS = 62
 """A set of medkits is one word."""
-TICKS_PER_WORK, CALL_WORK, LABEL_WORK = 600, 12, 0.08
+TICKS_PER_WORK, CALL_WORK, LABEL_WORK = 600, 30, 0.14
 LABELS_PER_SLICE = 20_000
 
 Slices = Generator[float, None, Visits]
@@ -39,7 +39,7 @@ class Beam:
         prices: dict[Legs, Prices],
         width: int,
     ) -> None:
-        """`estimates[node, health]` bounds the rest of a walk, and so do any `prices`."""
+        """`estimates[node, health]` bounds the rest of a walk, and so do `prices`."""
         self._network, self._layers, self._width = network, layers, width
         self._estimates, self._prices = estimates, prices
         self._cheapest = np.zeros(network.problem.max_health + 1, VISIT)
@@ -97,7 +97,7 @@ class Beam:
             )
             found = self._found[:count]
             found["parent"] += self._count - len(labels)
-            if bit and self._prices:
+            if bit:
                 priced = found["cost"] + self._prices[legs].least_costs(found)
                 found["total"] = np.maximum(found["total"], priced)
             parts.append(found.compress(found["total"] < limit))

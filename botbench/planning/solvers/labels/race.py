@@ -45,10 +45,8 @@ def solve(problem: DetourProblem, deadline: Deadline) -> Answer:
 
 
 def warm_up(problem: DetourProblem) -> None:
-    runner = Runner(Network(problem, Deadline()), MAIN_LABELS)
-    while not runner.is_over:
-        runner.proceed()
-    for _ in widen(Standing(runner.standing.network, guide=runner.standing.guide)):
+    solve(problem, Deadline())
+    for _ in widen(Standing(Network(problem, Deadline()))):
         pass
 
 

@@ -9,7 +9,7 @@ from botbench.planning.solvers.labels.widening import widen
 PATIENCE = 20_000
 """The rounds settle most problems with less work than this, so they start alone."""
 FEW_KITS = 20
-BEAM_SHARE_IF_FEW, BEAM_SHARE = 4, 0.5
+BEAM_SHARE_IF_FEW, BEAM_SHARE = 4, 1
 """The beams' work for each unit of the rounds'. Only with few medkits are they sure to finish."""
 
 
