@@ -15,7 +15,6 @@ from botbench.core.known_map import KnownMap
 from botbench.core.ranges import Ints
 
 GRAPHS = ("contracted", "full")
-_HEALS = {"health_pack": rules.MEDKIT_HEAL, "mini_health_pack": rules.VIAL_HEAL}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +94,9 @@ def detour_task(
 def _medkits(known: KnownMap) -> Ints:
     """Three rows: the items that heal, their nav points, and by how much."""
     healing = [
-        (index, item.node, _HEALS[item.kind])
+        (index, item.node, rules.HEALS[item.kind])
         for index, item in enumerate(known.items)
-        if item.kind in _HEALS
+        if item.kind in rules.HEALS
     ]
     return np.array(healing, np.int64).reshape(-1, 3).T
 

@@ -10,8 +10,8 @@ from botbench.adapters.shortcuts import with_shortcuts
 from botbench.core import rules
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Travel
+from botbench.core.rules import HEALS, HEALS_UP_TO
 from botbench.planning.survival import SurvivalProblem
-from botbench.sim.arena import HEALING
 
 Floats = NDArray[np.float64]
 
@@ -39,7 +39,7 @@ class SurvivalTask:
         self.medkits = self._best_medkits(start)
         items = [known.items[index] for index in self.medkits]
         self._nodes = [item.node for item in items]
-        self._healing = np.reshape([HEALING[item.kind] for item in items], (-1, 2)).T
+        self._healing = np.reshape([(HEALS[i.kind], HEALS_UP_TO[i.kind]) for i in items], (-1, 2)).T
         self._between = [self._costs_from(node) for node in self._nodes]
 
     def problem(self, node: int, health: float, back_in: Floats) -> SurvivalProblem:
@@ -65,9 +65,9 @@ class SurvivalTask:
         """Those that cost the least to reach for what they heal."""
         costs = self._paths.from_node(start)
         prices = {
-            index: costs[item.node] / HEALING[item.kind][0]
+            index: costs[item.node] / HEALS[item.kind]
             for index, item in enumerate(self.known.items)
-            if item.kind in HEALING and costs[item.node] < np.inf
+            if item.kind in HEALS and costs[item.node] < np.inf
         }
         return sorted(prices, key=prices.__getitem__)[:MOST_MEDKITS]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import AnyPath
+from botbench.core.files import AnyPath, check_folder
 from botbench.core.level import Level
 from botbench.core.level_file import save_level
 from botbench.generators.catalog import make_level
@@ -36,6 +36,7 @@ def generate(
     path = None if out is None else _path_for(kind, out, file_format)
     if templates is not None and (path is None or path.suffix.lower() != ".t3d"):
         raise InputError("templates apply only when a .t3d file is written")
+    check_folder(path and path.parent)
     if solver is not None:
         resolve(solver)  # A misspelt name is an error even where no plan is needed.
     level = make_level(kind, settings, seed, configs=configs, solver=solver)

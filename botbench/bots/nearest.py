@@ -18,7 +18,7 @@ class Nearest(Direct):
 
     def start(self, known_map: KnownMap, seed: int) -> None:
         super().start(known_map, seed)
-        self._nodes = [item.node for item in known_map.items]
+        self._nodes = np.array([item.node for item in known_map.items], np.int64)
         self._back_at = np.where([i.kind == "health_pack" for i in known_map.items], 0.0, np.inf)
         self._goal: int | None = None
 

@@ -1,6 +1,7 @@
 """Reading and writing users' files: clear errors, and nothing left half-written."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -59,3 +60,16 @@ def naming(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def check_folder(out: AnyPath | None) -> None:
+    """Find out before the work, and not after it, that its results cannot be saved."""
+    if out is None:
+        return
+    try:
+        folder = next(path for path in (Path(out), *Path(out).absolute().parents) if path.exists())
+        if not folder.is_dir():
+            raise InputError(f"{out}: cannot write there: {folder.name} is a file, not a folder")
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"{out}: cannot write there: {error.strerror}") from None

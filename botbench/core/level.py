@@ -11,7 +11,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from botbench.core.arrays import Boxes, Links, Points
-from botbench.core.limits import MAX_COORDINATE, MAX_HEALTH
+from botbench.core.limits import MAX_COORDINATE, MAX_FLOORS, MAX_HEALTH
+from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate, Coordinate]
@@ -101,6 +102,13 @@ class Physics(Part):
     drain: Damage = 0
     """Damage a second, everywhere."""
 
+    @model_validator(mode="after")
+    def _check_gravity(self) -> Self:
+        """A fainter pull is lost in rounding, and the simulator would creep along a ceiling."""
+        if 0 < abs(self.gravity[2]) < 1:
+            raise ValueError("the vertical gravity must be 0, or at least 1 up or down")
+        return self
+
 
 class Certificate(Part):
     """What a solver found for the level's contracted detour problem."""
@@ -122,7 +130,7 @@ class Level(Part):
     """Walls and the slabs of upper floors."""
     islands: Boxes = np.empty((0, 6))
     """Solid too, and counted when a bot stands on them."""
-    floors: tuple[Coordinate, ...] = Field(default=(0.0,), min_length=1)
+    floors: tuple[Coordinate, ...] = Field(default=(0.0,), min_length=1, max_length=MAX_FLOORS)
     """The height of each storey's floor, from the bottom up."""
     volumes: tuple[Volume, ...] = ()
     lifts: tuple[Lift, ...] = ()
@@ -161,6 +169,23 @@ class Level(Part):
                 raise ValueError(f"{name}[{row}]: the low corner must lie below the high one")
         if list(self.floors) != sorted(set(self.floors)):
             raise ValueError("floors: each must lie above the one before")
+        return self
+
+    @model_validator(mode="after")
+    def _check_places(self) -> Self:
+        low, high = np.reshape(self.room, (2, 3))
+        if (high - low < (2 * BODY_RADIUS, 2 * BODY_RADIUS, BODY_HEIGHT)).any():
+            raise ValueError(
+                f"room: too small for a bot, which is {2 * BODY_RADIUS:g} wide "
+                f"and {BODY_HEIGHT:g} tall"
+            )
+        spots = np.reshape([item.position for item in self.items], (-1, 3))
+        for name, places in {"nav.points": self.nav.points, "items": spots}.items():
+            for row in np.flatnonzero(((places < low) | (places > high)).any(axis=1))[:1]:
+                raise ValueError(f"{name}[{row}]: it lies outside the room")
+        for row, lift in enumerate(self.lifts):
+            if (np.diff(self.nav.points[list(lift.nodes), 2]) <= 0).any():
+                raise ValueError(f"lifts[{row}]: each of its nodes must lie above the one before")
         return self
 
     @model_validator(mode="after")

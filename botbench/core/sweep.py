@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 Intervals = tuple[Floats, Floats]
 """Entering and leaving, in shares of a segment. An empty one runs from inf to -inf."""
 
-_CELLS_PER_SHAPE = 4
+_CELLS_EACH = 4
 
 
 def contacts(starts: Floats, ends: Floats, boxes: Floats) -> tuple[Ints, Ints, Floats, Floats]:
@@ -89,16 +89,18 @@ def _overlapping(first: Floats, second: Floats) -> tuple[Ints, Ints]:
 
 def _cell_size(boxes: Floats) -> float:
     """The finest grid on which a box covers only a few cells on average."""
-    width, depth = (boxes[:, 3:5] - boxes[:, :2]).T
+    breadth, width, height = (boxes[:, 3:] - boxes[:, :3]).T
     size = 4 * BODY_RADIUS
-    while ((width / size + 1) * (depth / size + 1)).mean() > _CELLS_PER_SHAPE:
+    while np.mean((breadth / size + 1) * (width / size + 1) * (height / size + 1)) > _CELLS_EACH:
         size *= 2
     return size
 
 
 def _cells(boxes: Floats, size: float) -> tuple[Ints, Ints]:
-    """Each box with each grid cell that it covers from above."""
-    west, south, east, north = np.floor(boxes[:, [0, 1, 3, 4]].T / size).astype(np.int64)
-    box, column = spread(west, east - west + 1)
-    strip, row = spread(south[box], (north - south + 1)[box])
-    return box[strip], column[strip] * 2**32 + row
+    """Each box with the key of each cell that it covers. Cells that share a key only cost time."""
+    low, high = np.floor(boxes.T / size).astype(np.int64).reshape(2, 3, -1)
+    box, keys = np.arange(len(boxes)), np.zeros(len(boxes), np.int64)
+    for firsts, counts in zip(low, high - low + 1, strict=True):
+        part, place = spread(firsts[box], counts[box])
+        box, keys = box[part], keys[part] * 2**21 + place
+    return box, keys

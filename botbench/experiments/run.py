@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from botbench.core.files import AnyPath
+from botbench.core.files import AnyPath, check_folder
 from botbench.core.level import Level
 from botbench.core.level_file import load_level
 from botbench.core.rules import DECISION_SECONDS
+from botbench.core.seeds import as_seed
 from botbench.experiments.episodes.bot_worker import PATIENCE_SECONDS, BotWorker
 from botbench.experiments.episodes.outcome import Outcome
 from botbench.planning.worker import DEFAULT_MEMORY_MB
@@ -29,6 +30,8 @@ def run(
 
     By default the episode lasts as long as the thesis's experiment on that kind of level.
     """
+    check_folder(out)
+    seed = as_seed(seed)
     with BotWorker(bot, solver, memory_mb, patience=patience) as worker:
         level = level if isinstance(level, Level) else load_level(level)
         outcomes = worker.play_all(level, seconds, seed, out, interval)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from numbers import Integral
 from typing import Any, get_args
 
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.level import Level, LevelKind
+from botbench.core.seeds import as_seed
 from botbench.generators.parameters import CommonParameters, parse_parameters
 from botbench.generators.settings import Configs, read_settings
 
@@ -36,14 +36,14 @@ def level_parameters(
     kind: str, settings: Mapping[str, Any] | None = None, configs: Configs = ()
 ) -> CommonParameters:
     """Check the settings without building anything."""
+    if not isinstance(settings, Mapping | None):
+        raise InputError(f"the settings must be a dict of keys and values, not {settings!r:.60}")
     model = _part(kind, f"{kind.capitalize()}Parameters")
     return parse_parameters(model, read_settings(configs), settings or {})
 
 
 def build_level(kind: str, parameters: CommonParameters, seed: int) -> Level:
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
-    return _part(kind, f"{kind}_level")(parameters, int(seed))
+    return _part(kind, f"{kind}_level")(parameters, as_seed(seed))
 
 
 def _part(kind: str, name: str) -> Any:

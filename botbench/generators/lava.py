@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from botbench.core.level import Level, NavGraph, Travel, Volume
-from botbench.core.rules import BODY_HEIGHT
+from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
 from botbench.generators.grid import both_ways
 from botbench.generators.layout import shuffled
 from botbench.generators.parameters import MAX_COUNT, DamageRate, ItemParameters
@@ -29,6 +29,7 @@ LIGHT_SPACING = 512
 MAX_LIGHTS_IN_A_ROW = 200
 
 Length = Annotated[int, Field(ge=1, le=100_000_000)]
+RoomSide = Annotated[int, Field(ge=int(2 * BODY_RADIUS), le=100_000_000)]
 
 
 class LavaParameters(ItemParameters):
@@ -36,8 +37,8 @@ class LavaParameters(ItemParameters):
     block_breadth: Length = 150
     block_width: Length = 150
     block_height: Length = 128
-    level_breadth: Length = 2048
-    level_width: Length = 2048
+    level_breadth: RoomSide = 2048
+    level_width: RoomSide = 2048
     level_height: Length = 1024
     minimum_distance: float = Field(216, gt=0)
     num_player_starts: int = Field(1, ge=1, le=MAX_COUNT)

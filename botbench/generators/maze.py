@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from botbench.core.errors import InputError
 from botbench.core.level import Level, NavGraph, Volume
+from botbench.core.limits import MAX_FLOORS
 from botbench.generators.grid import Grid, passage_edges
 from botbench.generators.layout import (
     MAX_CELLS,
@@ -38,7 +39,7 @@ class MazeParameters(ItemParameters):
     cell_height: CellSide = 256
     level_breadth: CellCount = 10
     level_width: CellCount = 10
-    level_height: int = Field(1, ge=1, le=32)
+    level_height: int = Field(1, ge=1, le=MAX_FLOORS)
     wall_height: int | None = Field(None, ge=1)
     wall_thickness: int = Field(64, ge=1, le=4096)
     connectivity: Share = 0.5

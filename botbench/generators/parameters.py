@@ -123,7 +123,7 @@ def _from_text(text: str, field: FieldInfo) -> str | float | None:
     number = text.replace("\N{MINUS SIGN}", "-").strip()
     if not number and field.default is None:
         return None
-    if not _NUMBER.fullmatch(number):
+    if not _NUMBER.fullmatch(number) or field.annotation == Path | None:
         return str(text)
     decimal = float(number.replace(",", "."))
     if _MAYBE_THOUSANDS.fullmatch(number):

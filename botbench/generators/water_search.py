@@ -22,6 +22,12 @@ _CHOICES: dict[str, Sequence[int]] = {
     "damage_per_sec": range(3, 16),
 }
 _WIDTHS = range(192, 2049, 32)
+_CRAMPED: dict[str, Sequence[int]] = {
+    "level_width": range(128, USUAL_WIDTH + 1, 32),
+    "corridor_length": range(16, 257, 16),
+    "shaft_length": range(16, 129, 16),
+}
+"""The last resort, for water so harsh that a bot survives only the shortest crossings."""
 _HALF_TOLERANCE = 0.15
 _WORK_OF_ALL_CHOICES = 500_000
 
@@ -58,6 +64,7 @@ def find_corridor(
         (any_width, _Wish(allowed, clear=True)),
         (usual, _Wish(allowed)),
         (any_width, _Wish(allowed)),
+        (_CHOICES | _CRAMPED | kept, _Wish(allowed, clear=True)),
     ]:
         if wish.shafts and (found := _first_fit(_draw(choices, rng), detours, wish)):
             return found

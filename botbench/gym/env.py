@@ -1,6 +1,6 @@
 """The simulator behind Gymnasium's interface."""
 
-from collections.abc import Iterable
+import operator
 from typing import Any, ClassVar
 
 import gymnasium
@@ -18,10 +18,9 @@ from botbench.generators.settings import Configs
 from botbench.gym.camera import Camera
 from botbench.gym.senses import SIZE, Senses, Sensor
 from botbench.gym.tasks import TASKS
-from botbench.sim.protocol import Command, Move, Stop, as_commands
+from botbench.sim.protocol import as_commands
 from botbench.sim.world import World
 
-_TAKE_OFF_SECONDS = 1e-3
 _SEEDS = 2**31
 
 Step = tuple[Senses, float, bool, bool, dict[str, Any]]
@@ -51,7 +50,8 @@ class LevelEnv(gymnasium.Env[Senses, Any]):
         self.seconds = self._task.seconds if seconds is None else seconds
         check_episode(self.seconds)
         self.render_mode = render_mode
-        self.action_space = gymnasium.spaces.Discrete(len(self._task.actions))
+        self._strides = dict(enumerate(self._task.actions))
+        self.action_space = gymnasium.spaces.Discrete(len(self._strides))
         self.observation_space = gymnasium.spaces.Box(-1, 1, (SIZE,), np.float32)
         self._build(level_seed or 0)
 
@@ -75,17 +75,14 @@ class LevelEnv(gymnasium.Env[Senses, Any]):
         return self._sensor.read(1.0), {"level_seed": level_seed}
 
     def step(self, action: int) -> Step:
-        if not 0 <= action < len(self._task.actions):
-            raise InputError(f"an action is from 0 to {len(self._task.actions) - 1}, not {action}")
-        player, (dx, dy, jump) = self._player, self._task.actions[action]
-        x, y, z = player.position
-        player.events.clear()
-        player.command(Move((x + dx, y + dy, z)))
-        if jump:
-            # Once in the air it drops the move, so that it stands where it lands.
-            player.command(jump)
-            self._world.step(_TAKE_OFF_SECONDS)
-            player.command(Stop())
+        try:
+            stride = self._strides[operator.index(action)]
+        except (TypeError, KeyError):
+            raise InputError(
+                f"an action is a whole number from 0 to {len(self._strides) - 1}, not {action!r}"
+            ) from None
+        self._player.events.clear()
+        self._player.stride(*stride)
         return self._finish_step()
 
     def play(self, bot: Any, seed: int | None = None, level_seed: int | None = None) -> float:
@@ -93,8 +90,11 @@ class LevelEnv(gymnasium.Env[Senses, Any]):
         self.reset(seed=seed, options=None if level_seed is None else {"level_seed": level_seed})
         with load_bot(bot) as playing:
             playing.start(self.known_map, self._episode_seed)
-            while not any(self._obey(as_commands(playing.act(self._player.observe())))[2:4]):
-                pass
+            terminated = truncated = False
+            while not (terminated or truncated):
+                for command in as_commands(playing.act(self._player.observe())):
+                    self._player.command(command)
+                _, _, terminated, truncated, _ = self._finish_step()
         return self._score
 
     def render(self) -> NDArray[np.uint8] | None:
@@ -109,11 +109,6 @@ class LevelEnv(gymnasium.Env[Senses, Any]):
 
     def _draw_seed(self) -> int:
         return int(self.np_random.random() * _SEEDS)
-
-    def _obey(self, commands: Iterable[Command]) -> Step:
-        for command in commands:
-            self._player.command(command)
-        return self._finish_step()
 
     def _finish_step(self) -> Step:
         player = self._player

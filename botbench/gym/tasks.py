@@ -39,7 +39,7 @@ def _seconds_survived(player: Player, seconds: float) -> float:
 
 
 def _new_islands(player: Player, seconds: float) -> float:
-    return max(player.sample().islands - 1, 0)
+    return max(player.islands - 1, 0)
 
 
 def _flag_progress(player: Player, seconds: float) -> float:

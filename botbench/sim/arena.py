@@ -15,10 +15,6 @@ ITEM_HEIGHT = 68.0
 FLAG_HEIGHT = 110.0
 VIAL_REACH = rules.BODY_RADIUS + 24.0
 MAX_EVENTS = 1024
-HEALING = {
-    "health_pack": (rules.MEDKIT_HEAL, rules.FULL_HEALTH),
-    "mini_health_pack": (rules.VIAL_HEAL, rules.SUPER_HEALTH),
-}
 
 
 def build_arena(level: Level) -> Arena:
@@ -62,7 +58,7 @@ def upright(position: Any, height: float) -> tuple[float, ...]:
 def _things(kind: int, boxes: Any, first_contact: int = 0) -> Table:
     things = np.zeros(len(boxes), records.THING)
     columns = np.reshape(boxes, (-1, 6)).T
-    for name, column in zip(("x0", "y0", "z0", "x1", "y1", "z1"), columns, strict=True):
+    for name, column in zip(records.BOX, columns, strict=True):
         things[name] = column
     things["kind"], things["reach"] = kind, rules.BODY_RADIUS
     things["index"] = np.arange(len(boxes))
@@ -81,8 +77,8 @@ def _shell(level: Level) -> np.ndarray:
 
 def _items(level: Level) -> Table:
     things = _things(records.ITEM, [upright(item.position, ITEM_HEIGHT) for item in level.items])
-    healing = np.array([HEALING.get(item.kind, (0, 0)) for item in level.items]).reshape(-1, 2)
-    things["amount"], things["cap"] = healing.T
+    things["amount"] = [rules.HEALS.get(item.kind, 0) for item in level.items]
+    things["cap"] = [rules.HEALS_UP_TO.get(item.kind, 0) for item in level.items]
     vials = [item.kind == "mini_health_pack" for item in level.items]
     things["reach"] = np.where(vials, VIAL_REACH, rules.PICKUP_REACH)
     return things

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from botbench.sim.arena import FLAG_HEIGHT, upright
 from botbench.sim.protocol import Event, Point, SeenFlag
-from botbench.sim.records import Table
+from botbench.sim.records import BOX, Table
 
 if TYPE_CHECKING:
     from botbench.sim.player import Player
@@ -14,13 +14,13 @@ DROPPED_SECONDS = 25.0
 
 
 class Flag:
-    """One team's flag. `thing` is its row of the arena, through which bodies touch it."""
+    """One team's flag. It keeps its `row` of the arena up to date, so that bodies can touch it."""
 
-    def __init__(self, team: int, home: Point, thing: Table) -> None:
+    def __init__(self, team: int, home: Point, things: Table, row: int) -> None:
         self.team, self.home = team, home
-        self._box = thing[["x0", "y0", "z0", "x1", "y1", "z1"]]
+        self._things, self._row = things, row
         self.holder: Player | None = None
-        self.send_home()
+        self._put(home, back_at=inf)
 
     @property
     def state(self) -> SeenFlag:
@@ -29,7 +29,8 @@ class Flag:
         return SeenFlag("home" if self.back_at == inf else "dropped", self._position)
 
     def send_home(self) -> None:
-        self._put(self.home, back_at=inf)
+        if self.holder or self.back_at < inf:
+            self._put(self.home, back_at=inf)
 
     def drop(self, holder: "Player", now: float) -> None:
         """A flag that would fall, or lie in a liquid, goes home at once."""
@@ -56,4 +57,4 @@ class Flag:
         if self.holder:
             self.holder.flag = None
         self.holder, self._position, self.back_at = None, position, back_at
-        self._box[0] = upright(position, FLAG_HEIGHT)
+        self._things[BOX][self._row] = upright(position, FLAG_HEIGHT)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.ranges import spread
 from botbench.sim.records import Arena, Indices, Record, kernel
 
 HORIZON = 128.0
@@ -29,14 +30,12 @@ def build_grid(areas: NDArray[np.float64], extent: NDArray[np.float64]) -> Grid:
         size *= 2
     columns, rows = (extent // size + 1).astype(int).tolist()
     low, spans = (areas[:, :2] // size).astype(int), _spans(areas, size).astype(int)
-    counts = spans.prod(axis=1)
-    things = np.repeat(np.arange(len(areas), dtype=np.int32), counts)
-    rank = np.arange(len(things)) - (np.cumsum(counts) - counts)[things]
+    things, rank = spread(np.zeros(len(areas), np.int64), spans.prod(axis=1))
     row, column = np.divmod(rank, spans[things, 0])
     cells = (low[things, 1] + row) * columns + low[things, 0] + column
     order = np.argsort(cells, kind="stable")
     starts = np.searchsorted(cells[order], np.arange(columns * rows + 1)).astype(np.int32)
-    return Grid(size, columns, rows, starts, things[order])
+    return Grid(size, columns, rows, starts, things[order].astype(np.int32))
 
 
 def _spans(areas: NDArray[np.float64], size: float) -> NDArray[np.float64]:

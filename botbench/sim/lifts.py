@@ -1,5 +1,8 @@
 """Lifts: solid columns whose height follows a timetable from the moment that they are called."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from botbench.core.rules import STEP_HEIGHT
 from botbench.sim.geometry import is_within
 from botbench.sim.grid import thing_in
@@ -10,7 +13,7 @@ NO_JOLT = STEP_HEIGHT / 2
 """A lift moves at most this far between two looks at a body, which then just steps onto it."""
 
 
-@entry_kernel
+@kernel
 def lift_height(arena: Arena, index: int, now: float) -> float:
     """A trip goes up and down again, and waits at every floor."""
     lift = arena.lifts[index]
@@ -21,6 +24,12 @@ def lift_height(arena: Arena, index: int, now: float) -> float:
     origin = arena.lift_stops[top - abs(lift.legs - int(leg))]
     target = arena.lift_stops[top - abs(lift.legs - int(leg) - 1)]
     return origin + (target - origin) * min(seconds / lift.move_seconds, 1.0)
+
+
+@entry_kernel
+def lift_heights(arena: Arena, now: float, heights: NDArray[np.float64]) -> None:
+    for index in range(len(heights)):
+        heights[index] = lift_height(arena, index, now)
 
 
 @kernel

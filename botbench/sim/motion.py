@@ -73,6 +73,8 @@ def aim(body: Record) -> None:
 def push_off(body: Record, now: float) -> None:
     if body.jump_speed > 0:
         body.vz, body.grounded, body.jump_speed = body.jump_speed, False, 0.0
+        if body.leaps:
+            body.legs = 0
     if now >= body.second_at:
         body.vz, body.grounded, body.second_at = body.second_speed, False, inf
     body.wake_at = min(body.wake_at, body.second_at)

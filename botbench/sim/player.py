@@ -30,19 +30,28 @@ _NEWBORN_BYTES = _NEWBORN.view(np.uint8)  # Copying column by column is many tim
 class Player:
     def __init__(self, world: "World", name: str, team: int, auto_respawn: bool) -> None:
         self.world, self.name, self.team, self.auto_respawn = world, name, team, auto_respawn
-        self.body = body = np.zeros(1, records.BODY)
+        self.body = np.zeros(1, records.BODY)
         self.contacts = np.zeros(contact_count(world.level), records.CONTACT)
-        # Views of several columns, because one read or write costs less than many.
+        self.flag: Flag | None = None
+        self._make_views()
+        self.reset()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Copying or pickling turns views into separate arrays."""
+        self.__dict__.update(state)
+        self._make_views()
+
+    def _make_views(self) -> None:
+        """Of several columns each, because one read or write costs less than many."""
+        body = self.body
         self._state: Any = body[["x", "y", "z", "vx", "vy", "vz", "health", "grounded"]]
         self._record = body[["health", "distance", "islands", "x", "y", "z"]]
         self._move = body[["first_x", "first_y", "then_x", "then_y", "legs"]]
-        self._jump = body[["jump_speed", "second_speed", "second_at"]]
+        self._jump = body[["jump_speed", "second_speed", "second_at", "leaps"]]
         self._birth = body[["x", "y", "z", "born"]]
         self._life = body[["health", "alive"]]
         self._bytes = body.view(np.uint8)
         self._lasting = body[["distance", "islands", "moment"]]
-        self.flag: Flag | None = None
-        self.reset()
 
     def reset(self) -> None:
         """Forget everything and begin again."""
@@ -88,11 +97,18 @@ class Player:
         else:
             self.spawn()
 
-    def _order_jump(self, jump: Jump) -> None:
+    def stride(self, dx: float, dy: float, jump: Jump | None = None) -> None:
+        """Move by this much, or else jump that way and stand where it lands."""
+        x, y, _, _, _, _, _, grounded = self._state.item()
+        self._move[0] = x + dx, y + dy, 0, 0, 1 if grounded or not jump else 0
+        if jump and grounded:
+            self._order_jump(jump, leaps=True)
+
+    def _order_jump(self, jump: Jump, leaps: bool = False) -> None:
         force = inf if jump.force is None else jump.force
         second = min(force - rules.JUMP_SPEED, rules.SECOND_JUMP_SPEED) if jump.double else 0
         second_at = self.world.time + jump.delay if second > 0 else inf
-        self._jump[0] = min(force, rules.JUMP_SPEED), second, second_at
+        self._jump[0] = min(force, rules.JUMP_SPEED), second, second_at, leaps
 
     def observe(self) -> Observation:
         x, y, z, vx, vy, vz, health, grounded = self._state.item()
@@ -147,6 +163,10 @@ class Player:
     @property
     def on_ground(self) -> bool:
         return self._state.item()[7] == 1
+
+    @property
+    def islands(self) -> int:
+        return self._record.item()[2]
 
     @property
     def facing(self) -> float:

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from botbench.core import rules
 from botbench.core.level import Level
-from botbench.sim.observer import islands_under
+from botbench.core.sweep import contacts
 
 NEIGHBOURS = 32
 """Jumps are tried to this many of the nearest islands; farther ones are reached through them."""
@@ -29,11 +29,8 @@ def reachable_islands(level: Level) -> NDArray[np.bool_]:
     possible = gaps(boxes[origins], boxes[targets]) < longest + 2 * rules.BODY_RADIUS
     jumps = (np.ones(possible.sum()), (origins[possible], targets[possible]))
     groups = connected_components(coo_array(jumps, shape=(count, count)), directed=False)[1]
-    reached = np.zeros(count, np.bool_)
-    for start in level.starts:
-        if not (under := islands_under(boxes, level.nav.points[start.node]))[reached].any():
-            reached |= np.isin(groups, groups[under])
-    return reached
+    soles = level.nav.points[[start.node for start in level.starts]] - (0, 0, 1)
+    return np.isin(groups, groups[contacts(soles, soles, boxes)[1]])
 
 
 def gaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -26,6 +26,7 @@ def _columns(reals: str, whole: str) -> np.dtype[np.void]:
 WALL, ISLAND, LIFT, LIQUID, ITEM, FLAG = range(6)
 """Kinds of thing. Those up to `LIFT` are solid."""
 
+BOX = ["x0", "y0", "z0", "x1", "y1", "z1"]
 THING = _columns("x0 y0 z0 x1 y1 z1 reach back_at", "kind index contact amount cap")
 """A box that a body touches from `reach` away. `index` is its place in the level's own list.
 
@@ -37,11 +38,12 @@ LIFT_STATE = _columns("started move_seconds wait_seconds", "first_stop legs")
 BODY = _columns(
     "x y z vx vy vz distance run_x run_y face_x face_y first_x first_y then_x then_y "
     "jump_speed second_speed second_at born wake_at",
-    "health grounded islands alive legs sliding at_ceiling volume drain_hits moment",
+    "health grounded islands alive legs leaps sliding at_ceiling volume drain_hits moment",
 )
 """`run` is the horizontal velocity that it wants, and `v` what the walls leave of it.
 
-`legs` counts the points of its move still to reach. A timer needs it looked at by `wake_at`.
+`legs` counts the points of its move still to reach, which a body that `leaps` forgets on taking
+off. A timer needs it looked at by `wake_at`.
 """
 
 CONTACT = _columns("since", "moment count")

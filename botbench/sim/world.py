@@ -11,7 +11,7 @@ from botbench.core.level import Level
 from botbench.sim import records
 from botbench.sim.arena import build_arena
 from botbench.sim.flags import Flag
-from botbench.sim.lifts import lift_height
+from botbench.sim.lifts import lift_heights
 from botbench.sim.player import Player
 from botbench.sim.protocol import Point, SeenFlag
 from botbench.sim.step import advance
@@ -27,12 +27,10 @@ class World:
         self.item_spots = np.array([item.position for item in level.items]).reshape(-1, 3)
         self.causes = {records.DRAIN: "drain", records.FALL: "fall"}
         self.causes.update(enumerate(volume.liquid for volume in level.volumes))
-        items, things = len(level.items), self.arena.things
-        self._items_back_at = things["back_at"][:items]
-        self._lifts_started = self.arena.lifts["started"]
+        self._shafts = level.nav.points[[lift.nodes[0] for lift in level.lifts]].T
         self._starts = [self._starts_of(team) for team in (0, 1)]
         self.flags = [
-            Flag(flag.team, self._point(flag.node), things[items + flag.team :][:1])
+            Flag(flag.team, self._point(flag.node), self.arena.things, len(level.items) + flag.team)
             for flag in sorted(level.flags, key=lambda flag: flag.team)
         ]
         self.reset(seed)
@@ -41,9 +39,10 @@ class World:
         """Begin again with the same players."""
         self.time = 0.0
         self.team_scores = [0, 0]
-        self._random = Random(seed)
-        self._items_back_at.fill(0)
-        self._lifts_started.fill(-np.inf)
+        self._seed = seed
+        self._random: Random | None = None
+        self.arena.things["back_at"][: len(self.level.items)] = 0
+        self.arena.lifts["started"].fill(-np.inf)
         for flag in self.flags:
             flag.send_home()
         for player in self.players:
@@ -74,22 +73,23 @@ class World:
                 flag.send_home()
 
     def item_present(self, item: int) -> bool:
-        return bool(self._items_back_at[item] <= self.time)
+        return bool(self.arena.things["back_at"][item] <= self.time)
 
-    def lift_height(self, lift: int) -> float:
-        return lift_height(self.arena, lift, self.time)
-
-    def lift_spots(self) -> NDArray[np.float64]:
-        """The middle of each platform's top."""
-        spots = self.level.nav.points[[lift.nodes[0] for lift in self.level.lifts]]
-        spots[:, 2] = [self.lift_height(lift) for lift in range(len(spots))]
-        return spots
+    def lift_spots(self, ahead: float = 0.0) -> NDArray[np.float64]:
+        """The middle of each platform's top, now or some seconds `ahead`."""
+        spots = self._shafts.copy()
+        lift_heights(self.arena, self.time + ahead, spots[2])
+        return np.ascontiguousarray(spots.T)
 
     def flag(self, team: int) -> SeenFlag:
         return self.flags[team].state
 
     def pick_start(self, team: int) -> Point:
-        return self._random.choice(self._starts[team])
+        starts = self._starts[team]
+        if len(starts) == 1:
+            return starts[0]  # Seeding takes longer than the rest of a reset.
+        self._random = self._random or Random(self._seed)
+        return self._random.choice(starts)
 
     def inside(self, position: Point) -> Point:
         """The nearest place to `position` where the room has space for a body."""

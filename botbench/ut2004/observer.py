@@ -6,13 +6,13 @@ from math import inf
 from threading import Thread
 
 from botbench.core.errors import Failure
-from botbench.core.files import AnyPath
+from botbench.core.files import AnyPath, check_folder
 from botbench.core.rules import DECISION_SECONDS
 from botbench.sim.observer import check_interval
 from botbench.ut2004.codec import Message, encode
 from botbench.ut2004.link import GameOver, Link
 from botbench.ut2004.outline import Outline
-from botbench.ut2004.scores import Score, Scoreboard, check_folder, check_seconds
+from botbench.ut2004.scores import Score, Scoreboard, check_seconds
 from botbench.ut2004.senses import Senses
 from botbench.ut2004.terrain import measure_islands
 from botbench.ut2004.vocabulary import BOT_PORT, LOOPBACK, three_ports

@@ -1,7 +1,5 @@
 """What the server, the client and the observer keep of each bot."""
 
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
 from botbench.core.errors import InputError
@@ -76,14 +74,3 @@ class Scoreboard:
 def check_seconds(seconds: float | None) -> None:
     if seconds is not None and not seconds > 0:
         raise InputError(f"the seconds must be more than 0, not {seconds:g}")
-
-
-def check_folder(out: AnyPath | None) -> None:
-    """Find out before the game, and not after it, that its results cannot be saved."""
-    if out is None:
-        return
-    try:
-        folder = next(path for path in (Path(out), *Path(out).absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"{out}: cannot write there: {error.strerror}") from None

@@ -67,8 +67,7 @@ class Senses:
         self._undated.append(Event(kind, 0.0, amount, item, cause))
 
     def _gain(self, kind: str, amount: int) -> int:
-        caps = {"health_pack": rules.FULL_HEALTH, "mini_health_pack": rules.SUPER_HEALTH}
-        return max(min(amount, caps.get(kind, 0) - self._health), 0)
+        return max(min(amount, rules.HEALS_UP_TO.get(kind, 0) - self._health), 0)
 
     def _end_batch(self, time: float) -> bool:
         me = next((message for message in self._batch if message.name == "SLF"), None)

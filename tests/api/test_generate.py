@@ -62,3 +62,20 @@ def test_bad_input_writes_nothing(tmp_path, kind, name, options, message):
     with pytest.raises(InputError, match=message):
         list(generate_batch(kind, out=tmp_path / name, **{"count": 1} | options))
     assert not names(tmp_path)
+
+
+def test_a_file_in_the_way_of_the_folder_is_named(tmp_path):
+    (tmp_path / "maps").touch()
+    with pytest.raises(InputError, match="maps is a file, not a folder"):
+        generate("maze", out=tmp_path / "maps" / "deep" / "maze.json")
+
+
+def test_a_seed_in_the_place_of_the_settings_is_named():
+    with pytest.raises(InputError, match="the settings must be a dict"):
+        generate("maze", 3)
+
+
+def test_a_map_may_have_a_number_for_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "12").write_text("type octile\nheight 1\nwidth 3\nmap\n...\n")
+    assert len(generate("maze", {"Layout": "12"}).nav.points) == 3

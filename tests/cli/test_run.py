@@ -39,3 +39,8 @@ def test_a_broken_bot_fails_the_command_with_its_line(cli, tmp_path):
 def test_a_wrong_name_is_bad_input(cli, tmp_path, bot, words):
     assert words in cli("run", "maze.json", "--bot", bot, "--out", "out", status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_file_in_the_way_is_refused_before_the_episode(cli):
+    done = cli("run", "maze.json", "--bot", "nearest", "--out", "maze.json", status=2)
+    assert "maze.json is a file, not a folder" in done.stderr

@@ -32,6 +32,12 @@ def test_a_saved_level_opens_whole(tmp_path):
         ({"solids": [[0, 0, 0, -1, 1, 1]]}, r"solids\[0\]: the low corner"),
         ({"flags": [{"node": 0, "team": 0}]}, "one for each team"),
         ({"floors": [320, 0]}, "floors: "),
+        ({"floors": list(range(33))}, "floors: .* at most 32"),
+        ({"room": [0, 0, 0, 2000, 40, 600]}, "room: too small for a bot"),
+        ({"room": [0, 0, 0, 1000, 2000, 600]}, r"nav.points\[6\]: it lies outside the room"),
+        ({"items": [{"kind": "ammo", "position": [9e3, 0, 0], "node": 0}]}, r"items\[0\]: it lies"),
+        ({"lifts": [DOCUMENT["lifts"][0] | {"nodes": [19, 18]}]}, r"lifts\[0\]: each of its nodes"),
+        ({"physics": {"gravity": [0, 0, -1e-300]}}, "physics: the vertical gravity"),
     ],
 )
 def test_bad_levels_name_the_place_and_cause(change, cause):

@@ -11,8 +11,13 @@ from tests.sim.levels import room, water
 POOL = (1000, 200, 0, 2000, 800, 16)
 
 
+def survey(points, edges, volumes):
+    hall = (-4000, -4000, -4000, 4000, 4000, 4000)
+    return known_map(room(points, edges, volumes=volumes, room=hall))
+
+
 def survey_of_edge(start, end, *volumes):
-    return known_map(room([start, end], [(0, 1, 0)], volumes=volumes))
+    return survey([start, end], [(0, 1, 0)], volumes)
 
 
 def test_the_radius_is_wet_at_both_ends():
@@ -54,7 +59,7 @@ def test_wet_lengths_agree_with_sampling(seed):
     corners = rng.uniform(-500, 400, (8, 3)) * (1, 1, 0.2)
     boxes = np.hstack([corners, corners + rng.uniform(1, 300, (8, 3))])
     edges = [(*pair, 0) for pair in pairs]
-    known = known_map(room(points, edges, volumes=[water(*boxes[:5]), water(*boxes[5:])]))
+    known = survey(points, edges, [water(*boxes[:5]), water(*boxes[5:])])
 
     assert np.array_equal(known.wet_points, touching(points, boxes))
     shares = (np.arange(4000)[:, None] + 0.5) / 4000

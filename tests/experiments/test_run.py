@@ -88,3 +88,9 @@ def test_slow_decisions_are_reported_while_the_game_waits():
 def test_episodes_past_the_limits_are_refused(episode):
     with pytest.raises(InputError):
         check_episode(*episode)
+
+
+def test_a_numpy_seed_plays_as_a_plain_one():
+    level = make_level("maze", {"NumPlayerStarts": 3})
+    outcome = run(level, "nearest", 5, np.int64(3))
+    assert (outcome.status, type(outcome.seed)) == ("finished", int)

@@ -65,3 +65,8 @@ def test_a_room_of_one_island():
 def test_impossible_rooms_are_refused(parameters, message):
     with pytest.raises(InputError, match=message):
         lava(**parameters)
+
+
+def test_a_room_narrower_than_a_bot_is_refused():
+    with pytest.raises(InputError, match=r"LevelBreadth = 49: .* 50"):
+        lava(LevelBreadth=49, BlockBreadth=10)

@@ -164,3 +164,8 @@ def test_a_bot_can_leave_a_medkit_or_take_one_alone(width):
 def test_what_cannot_be_built(settings, message):
     with pytest.raises(InputError, match=message):
         make_level("water", settings)
+
+
+def test_harsh_water_gets_a_cramped_level_of_the_wanted_depth():
+    level = make_level("water", {"Detours": 12, "DamagePerSec": 20})
+    assert (level.certificate.detours, level.volumes[0].damage) == (12, 20)

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -95,10 +98,29 @@ def test_frames_show_the_agent_move():
     assert not np.array_equal(first, env.render())
 
 
-def test_bad_parameters_and_actions_are_named():
+def test_a_misspelt_parameter_is_named():
     with pytest.raises(botbench.InputError, match="did you mean Detours"):
         make("Water", Detors=4)
-    env = make("Water")
+
+
+@pytest.mark.parametrize("action", [1.0, np.array([1]), "1", -1])
+def test_an_action_is_one_whole_number(action):
+    env = make("Maze").unwrapped
     env.reset()
-    with pytest.raises(botbench.InputError, match="from 0 to 8"):
-        env.step(-1)
+    with pytest.raises(botbench.InputError, match="a whole number from 0 to 8"):
+        env.step(action)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_plays_on_as_the_original_does(duplicate):
+    def there_and_back(env):
+        return [env.step(action)[:4] for action in [EAST] * 28 + [EAST + 4] * 33]
+
+    env = make("Water", DamagePerSec=1)
+    env.reset(seed=1)
+    for _ in range(4):
+        env.step(EAST)
+    twin = duplicate(env)
+    steps = there_and_back(env)
+    np.testing.assert_equal(there_and_back(twin), steps)
+    assert sum(reward for _, reward, _, _ in steps) > 2

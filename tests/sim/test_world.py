@@ -103,13 +103,13 @@ def test_a_lift_carries_a_bot_that_halts_on_it_and_returns():
     assert player.position == (500, 500, 300)
     player.command(Move((900, 500, 300)))
     player.world.step(10)
-    assert (player.position[2], player.world.lift_height(0)) == (300, 0)
+    assert (player.position[2], player.world.lift_spots()[0, 2]) == (300, 0)
     assert not times(player, "fell")
 
 
 def test_running_over_a_lift_leaves_it_and_waiting_upstairs_calls_it():
     player = play(room(**LIFT), Move((900, 500, 0)), seconds=2)
-    assert player.world.lift_height(0) == 0
+    assert player.world.lift_spots()[0, 2] == 0
     player.spawn((660, 500, 300))
     player.world.step(1.5)
     assert player.observe().view.lifts == {0: 300}

@@ -7,14 +7,15 @@ from typing import Any
 
 from botbench.bots.loading import find_bot, load_bot, short_name
 from botbench.core.errors import Failure, InputError
-from botbench.core.files import AnyPath
+from botbench.core.files import AnyPath, check_folder
 from botbench.core.rules import DECISION_SECONDS
+from botbench.core.seeds import as_seed
 from botbench.sim.protocol import Bot, as_commands
 from botbench.ut2004.client.scout import measure_map
 from botbench.ut2004.codec import encode
 from botbench.ut2004.link import GameOver, Link
 from botbench.ut2004.outline import Outline
-from botbench.ut2004.scores import Score, Scoreboard, check_folder, check_seconds
+from botbench.ut2004.scores import Score, Scoreboard, check_seconds
 from botbench.ut2004.senses import Senses
 from botbench.ut2004.vocabulary import BOT_PORT, LOOPBACK, check_port, command_line
 
@@ -35,6 +36,7 @@ def connect(
     check_port("bot", port)
     check_seconds(seconds)
     check_folder(out)
+    seed = as_seed(seed)
     if team not in (0, 1):
         raise InputError(f"the team must be 0 (red) or 1 (blue), not {team}")
     name = name or short_name(find_bot(bot))

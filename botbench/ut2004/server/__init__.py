@@ -10,14 +10,15 @@ from threading import Event
 from typing import NamedTuple
 
 from botbench.core.errors import Failure, InputError
-from botbench.core.files import AnyPath
+from botbench.core.files import AnyPath, check_folder
 from botbench.core.level import Level
 from botbench.core.level_file import load_level
 from botbench.core.rules import DECISION_SECONDS
+from botbench.core.seeds import as_seed
 from botbench.sim.observer import check_interval
 from botbench.sim.world import warm_up
 from botbench.ut2004.codec import encode
-from botbench.ut2004.scores import Score, check_folder, check_seconds
+from botbench.ut2004.scores import Score, check_seconds
 from botbench.ut2004.server.atlas import Atlas
 from botbench.ut2004.server.bot_port import BotConnection
 from botbench.ut2004.server.clock import FASTEST, SLOWEST, run_clock
@@ -61,6 +62,7 @@ def serve(
     check_seconds(seconds)
     check_interval(interval)
     check_folder(out)
+    seed = as_seed(seed)
     level = level if isinstance(level, Level) else load_level(level)
     with ExitStack() as stack:
         # Clients that come while the simulator is still loading wait in these sockets' queues.

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
-
-import numpy as np
+from math import dist
 
 from botbench.adapters.paths import Paths
 from botbench.core import rules
@@ -16,7 +15,6 @@ from botbench.ut2004.pickups import pickup_class
 from botbench.ut2004.server.rays import Rays
 from botbench.ut2004.vocabulary import JUMP_LINK, LIFT_LINK, NO_TEAM, WALK_LINK
 
-_HEALS = {"health_pack": rules.MEDKIT_HEAL, "mini_health_pack": rules.VIAL_HEAL}
 _CATEGORIES = {"weapon": "Weapon", "ammo": "Ammo", "shield": "Shield"}
 
 
@@ -90,9 +88,9 @@ class Atlas:
         lines = [encode("SITC")]
         for name, kind in {pickup_class(item): item.kind for item in self.level.items}.items():
             carried = name.removesuffix("Pickup") if kind in ("weapon", "ammo") else "None"
-            heals = {"Amount": _HEALS.get(kind), "SuperHeal": kind == "mini_health_pack"}
+            heals = {"Amount": rules.HEALS.get(kind), "SuperHeal": kind == "mini_health_pack"}
             about: dict[str, object] = {"ItemCategory": _CATEGORIES.get(kind, "Health")}
-            about |= heals if kind in _HEALS else {}
+            about |= heals if kind in rules.HEALS else {}
             lines.append(encode("ITC", InventoryType=carried, PickupType=name, **about))
         return "".join([*lines, encode("EITC")])
 
@@ -135,7 +133,7 @@ class Atlas:
     def _mark_item(self, number: int) -> str:
         item = self.level.items[number]
         spot, location = item.node, raised(item.position, NAV_HEIGHT)
-        if spot in self._roles or not np.allclose(location, self._locations[spot], rtol=0):
+        if spot in self._roles or dist(location, self._locations[spot]) > 1e-8:
             spot = len(self._ids)
             self._ids.append("")
             self._locations.append(location)
@@ -148,7 +146,7 @@ class Atlas:
         return {
             "Id": self.id("Pickup", number),
             "Location": raised(item.position, PICKUP_HEIGHT),
-            "Amount": _HEALS.get(item.kind, 0),
+            "Amount": rules.HEALS.get(item.kind, 0),
             "Dropped": False,
             "Type": pickup_class(item),
         }

@@ -69,7 +69,8 @@ def sights(game: "Game", seat: "Seat") -> Iterator[str]:
         if present:
             yield encode("INV", **atlas.pickup(item), Visible=True)
     lifts = view.lifts if atlas.level.lifts else {}
-    yield from (status.mover(game, lift, Visible=True) for lift in lifts)
+    if lifts:
+        yield status.movers(game, lifts, lambda _: {"Visible": True})
     for item, present in view.items.items():
         yield encode("NAV", Id=atlas.item_spots[item], Visible=True, ItemSpawned=present)
     for lift in lifts:

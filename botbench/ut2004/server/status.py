@@ -1,9 +1,10 @@
 """Lines about the game as a whole: the handshake, the players, the scores and the flags."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from math import tau
 from typing import TYPE_CHECKING
 
-from botbench.sim.lifts import lift_height
 from botbench.sim.player import Player
 from botbench.sim.protocol import SeenFlag
 from botbench.ut2004.codec import encode
@@ -24,11 +25,8 @@ def block(name: str, lines: str = "") -> str:
 
 def handshake(game: "Game") -> str:
     atlas = game.atlas
-    movers = "".join(
-        mover(game, lift, BaseRot=(0, 0, 0), DelayTime=0.0, **_mover_base(game, lift))
-        for lift in range(len(atlas.level.lifts))
-    )
-    parts = [info(game), block("MUT"), atlas.class_lines, atlas.nav_lines, block("MOV", movers)]
+    lifts = movers(game, range(len(atlas.level.lifts)), partial(_mover_base, game))
+    parts = [info(game), block("MUT"), atlas.class_lines, atlas.nav_lines, block("MOV", lifts)]
     return block("HS", "".join([*parts, atlas.item_lines, block("PLR", players(game))]))
 
 
@@ -98,26 +96,30 @@ def flag(game: "Game", team: int, seen: SeenFlag) -> str:
     )
 
 
-def mover(game: "Game", number: int, **more: object) -> str:
-    lift, points = game.atlas.level.lifts[number], game.atlas.level.nav.points
-    height = game.world.lift_height(number)
-    speed = (lift_height(game.world.arena, number, game.world.time + MOMENT) - height) / MOMENT
-    return encode(
-        "MOV",
-        Id=game.atlas.id("Mover", number),
-        Location=(*points[lift.nodes[0], :2].tolist(), height),
-        DamageTrig=False,
-        Type="Engine.Mover",
-        IsMoving=speed != 0,
-        Velocity=(0.0, 0.0, speed),
-        MoveTime=lift.move_seconds,
-        OpenTime=lift.wait_seconds,
-        State="StandOpenTimed",
-        **more,
+def movers(game: "Game", numbers: Iterable[int], more: Callable[[int], dict[str, object]]) -> str:
+    """`more` gives further attributes of each."""
+    spots = game.world.lift_spots()
+    velocities = (game.world.lift_spots(MOMENT) - spots) / MOMENT
+    return "".join(
+        encode(
+            "MOV",
+            Id=game.atlas.id("Mover", number),
+            Location=tuple(spots[number].tolist()),
+            DamageTrig=False,
+            Type="Engine.Mover",
+            IsMoving=bool(velocities[number].any()),
+            Velocity=tuple(velocities[number].tolist()),
+            MoveTime=game.atlas.level.lifts[number].move_seconds,
+            OpenTime=game.atlas.level.lifts[number].wait_seconds,
+            State="StandOpenTimed",
+            **more(number),
+        )
+        for number in numbers
     )
 
 
 def _mover_base(game: "Game", number: int) -> dict[str, object]:
     level = game.atlas.level
     rest = raised(level.nav.points[level.lifts[number].nodes[0]], 0.0)
-    return {"BasePos": rest, "NavPointMarker": game.atlas.lift_centres[number]}
+    marker = game.atlas.lift_centres[number]
+    return {"BaseRot": (0, 0, 0), "DelayTime": 0.0, "BasePos": rest, "NavPointMarker": marker}

@@ -31,8 +31,8 @@ _ITEM_OBJECTS = {
 
 
 def furniture(level: Level) -> Iterator[Placed]:
-    points = level.nav.points
-    yield from _nav_points(level)
+    points, exits = level.nav.points, _lift_exits(level)
+    yield from _nav_points(level, exits)
     yield from _stepping_stones(level)
     for flag in level.flags:
         yield (
@@ -40,18 +40,16 @@ def furniture(level: Level) -> Iterator[Placed]:
             located(points[flag.node], FLAG_BASE_HEIGHT),
         )
     for number, lift in enumerate(level.lifts):
-        yield from _lift(level, lift, f"Lift{number}")
+        yield from _lift(level, lift, f"Lift{number}", exits)
     for item in level.items:
         kind, height = _ITEM_OBJECTS[item.kind]
         yield kind, {"variant": variant_of(item), **located(item.position, height)}
 
 
-def _nav_points(level: Level) -> Iterator[Placed]:
+def _nav_points(level: Level, exits: dict[int, list[int]]) -> Iterator[Placed]:
     """A start, a flag base and a lift's own markers each stand in for a path node."""
     points = level.nav.points.tolist()
-    shafts = [node for lift in level.lifts for node in lift.nodes]
-    exits = [node for lift in level.lifts for _, node in _exits(level, lift)]
-    marked = {*shafts, *exits, *(s.node for s in level.starts), *(f.node for f in level.flags)}
+    marked = {spot.node for spot in level.starts + level.flags}.union(exits, *exits.values())
     objects = [("PlayerStart", i, start.node, start.team) for i, start in enumerate(level.starts)]
     plain = (node for node in range(len(points)) if node not in marked)
     objects += [("PathNode", node, node, None) for node in plain]
@@ -97,15 +95,16 @@ def _stepping_stones(level: Level) -> Iterator[Placed]:
             serial += 1
 
 
-def _exits(level: Level, lift: Lift) -> Iterator[tuple[int, int]]:
-    """Each stop's number, with each nav point that one can walk to from it."""
-    edges = level.nav.edges
-    for stop, node in enumerate(lift.nodes):
-        for end in edges[(edges[:, 0] == node) & (edges[:, 2] == Travel.WALK), 1].tolist():
-            yield stop, end
+def _lift_exits(level: Level) -> dict[int, list[int]]:
+    """For each nav point in a shaft, those that one can walk to from it."""
+    exits: dict[int, list[int]] = {node: [] for lift in level.lifts for node in lift.nodes}
+    walks = level.nav.edges[level.nav.edges[:, 2] == Travel.WALK, :2]
+    for start, end in walks[np.isin(walks[:, 0], list(exits))].tolist():
+        exits[start].append(end)
+    return exits
 
 
-def _lift(level: Level, lift: Lift, name: str) -> Iterator[Placed]:
+def _lift(level: Level, lift: Lift, name: str, exits: dict[int, list[int]]) -> Iterator[Placed]:
     if len(lift.nodes) > MAX_LIFT_STOPS:
         raise InputError(f"a lift in the game has at most {MAX_LIFT_STOPS} stops")
     points = level.nav.points
@@ -123,5 +122,6 @@ def _lift(level: Level, lift: Lift, name: str) -> Iterator[Placed]:
     }
     yield "Lift", {**mover, **located(rest)}
     yield "LiftCenter", {"lifttag": name, **located(rest, NAV_HEIGHT)}
-    for stop, node in _exits(level, lift):
-        yield "LiftExit", {"lifttag": name, "key": stop, **located(points[node], NAV_HEIGHT)}
+    for stop, node in enumerate(lift.nodes):
+        for end in exits[node]:
+            yield "LiftExit", {"lifttag": name, "key": stop, **located(points[end], NAV_HEIGHT)}

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-import numpy as np
-
 from botbench.core.level import Level, Physics, Volume
 from botbench.ut2004.heights import raised
 from botbench.ut2004.t3d.shapes import box_faces, polygon, union_faces
@@ -69,7 +67,7 @@ def _liquid(volume: Volume, physics: Physics) -> Iterator[Placed]:
     if not len(volume.boxes):
         return
     centre = (volume.boxes[0, :3] + volume.boxes[0, 3:]) / 2
-    faces = union_faces(volume.boxes - np.tile(centre, 2))
+    faces = union_faces(volume.boxes)
     name, place = volume.liquid.title(), located(centre.tolist())
     shape = {**place, "polygons": [polygon(face) for face in faces]}
     yield f"{name}Volume", {**shape, **_physics(physics, volume.damage)}

@@ -1,12 +1,14 @@
 """The outer faces of boxes, wound as UnrealEd winds them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from botbench.core.errors import InputError
+from botbench.generators.grid import merged_boxes
 from botbench.ut2004.t3d.template import Values
 
 MAX_GRID_CELLS = 50_000_000
@@ -39,12 +41,15 @@ def box_faces(size: Sequence[float]) -> list[Face]:
 
 
 def union_faces(boxes: NDArray[np.float64]) -> list[Face]:
-    """The outside of several boxes taken as one body, with no faces left between them.
+    """The outside of boxes taken as one body, measured from the middle of the first.
 
     The boxes' own coordinates cut space into a grid whose cells are wholly in or out. A face lies
     wherever a cell inside meets one outside.
     """
+    if len(boxes) == 1:
+        return box_faces((boxes[0, 3:] - boxes[0, :3]).tolist())
     cuts = [np.unique(boxes[:, [axis, axis + 3]]) for axis in range(3)]
+    middle = (boxes[0, :3] + boxes[0, 3:]) / 2
     if np.prod([float(len(cut)) for cut in cuts]) > MAX_GRID_CELLS:
         raise InputError("a volume's shape is too intricate to export")
     inside = np.zeros([len(cut) - 1 for cut in cuts], np.int8)
@@ -54,34 +59,20 @@ def union_faces(boxes: NDArray[np.float64]) -> list[Face]:
     faces = []
     for axis, sign in _TEXTURE_AXES:
         order = [axis, (axis + 1) % 3, (axis + 2) % 3]
-        levels, across, along = (cuts[i].tolist() for i in order)
+        levels, across, along = (cuts[i] - middle[i] for i in order)
         steps = np.diff(np.pad(inside.transpose(order), ((1, 1), (0, 0), (0, 0))), axis=0)
-        for level, step in zip(levels, steps, strict=True):
-            faces += [
-                Face(axis, sign, level, (across[a0], across[a1]), (along[b0], along[b1]))
-                for a0, a1, b0, b1 in _rectangles(step == -sign)
-            ]
+        for level, step in zip(levels.tolist(), steps, strict=True):
+            flat = merged_boxes(step == -sign, across, along, level, level).tolist()
+            faces += [Face(axis, sign, level, (a0, a1), (b0, b1)) for a0, b0, _, a1, b1, _ in flat]
     return faces
 
 
-def _rectangles(mask: NDArray[np.bool_]) -> Iterator[tuple[int, int, int, int]]:
-    """Cover a mask with runs along its rows, merging equal runs of neighbouring rows."""
-    rows, ends = np.nonzero(np.diff(np.pad(mask, ((0, 0), (1, 1))), axis=1))
-    runs = set(zip(rows[::2].tolist(), ends[::2].tolist(), ends[1::2].tolist(), strict=True))
-    for first, start, stop in sorted(runs):
-        if (first - 1, start, stop) not in runs:
-            last = first + 1
-            while (last, start, stop) in runs:
-                last += 1
-            yield first, last, start, stop
-
-
+@lru_cache(maxsize=4096)
 def polygon(face: Face) -> Values:
     """A face as template values. Its corners turn so that their cross product looks outward."""
     (a0, a1), (b0, b1) = face.across, face.along
     outline = [(a0, b0), (a1, b0), (a1, b1), (a0, b1)][:: face.sign]
-    shift = 3 - face.axis
-    corners = [_vector(((face.level, a, b) * 2)[shift : shift + 3]) for a, b in outline]
+    corners = [_vector(_as_xyz(face.axis, face.level, a, b)) for a, b in outline]
     texture_u, texture_v = _TEXTURE_AXES[face.axis, face.sign]
     return {
         "origin": corners[0],
@@ -90,6 +81,10 @@ def polygon(face: Face) -> Values:
         "texturev": _vector(texture_v),
         "vertices": [{"vertex": corner} for corner in corners],
     }
+
+
+def _as_xyz(axis: int, level: float, across: float, along: float) -> tuple[float, float, float]:
+    return ((level, across, along), (along, level, across), (across, along, level))[axis]
 
 
 def _vector(numbers: Iterable[float]) -> str:
