@@ -1,13 +1,21 @@
 """The planning task that a level poses."""
 
+from typing import TYPE_CHECKING
+
 from botbench.adapters.detours import DetourTask, check_graph, detour_task
-from botbench.adapters.tours import TourTask, tour_task
 from botbench.core.level import Level
 from botbench.core.survey import known_map
 
+if TYPE_CHECKING:
+    from botbench.adapters.tours import TourTask
 
-def level_task(level: Level, graph: str = "contracted") -> DetourTask | TourTask:
+
+def level_task(level: Level, graph: str = "contracted") -> "DetourTask | TourTask":
     """Capture the flag if there is one, and otherwise tour the medkits."""
     check_graph(graph)
     known = known_map(level)
-    return detour_task(known, graph) if level.flags else tour_task(known)
+    if level.flags:
+        return detour_task(known, graph)
+    from botbench.adapters.tours import tour_task  # Only tours need SciPy, which loads slowly.
+
+    return tour_task(known)

@@ -7,8 +7,8 @@ from typing import Any, get_args
 from botbench.adapters.detours import check_graph
 from botbench.adapters.tasks import level_task
 from botbench.core.check import Problem
-from botbench.core.documents import read_json
 from botbench.core.files import AnyPath, naming
+from botbench.core.large_json import read_large_json
 from botbench.core.level import Level, LevelKind
 from botbench.core.level_file import level_from_document
 from botbench.core.problem_file import problem_from_document
@@ -45,7 +45,7 @@ def _read(path: AnyPath) -> Level | Problem:
         from botbench.core.tsplib import read_tsplib
 
         return read_tsplib(path)
-    document = read_json(path)
+    document = read_large_json(path)
     with naming(path):
         return _from_document(document)
 

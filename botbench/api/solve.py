@@ -2,12 +2,15 @@
 
 import time
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from botbench.api.load_problem import as_problem, is_path, open_source
+from botbench.core.level import Level
 from botbench.core.rules import THINKING_SECONDS
 from botbench.planning.budget import SolverWorker, check_budget
 from botbench.planning.result import Result
+from botbench.planning.spare import borrowed_worker
 from botbench.planning.worker import DEFAULT_MEMORY_MB
 
 
@@ -22,14 +25,16 @@ def solve(
 ) -> Result:
     """Solve anything that `load_problem` takes.
 
-    Each call starts and warms up a worker. To pay for that once, pass a `SolverWorker` as the
-    solver.
+    Calls that follow one another share a built-in solver's worker. To share that of your own
+    solver, pass a `SolverWorker` as the solver.
     """
     check_budget(budget)
     if not isinstance(solver, SolverWorker):
-        with SolverWorker(solver, memory_mb) as worker:
+        with borrowed_worker(solver, memory_mb) as worker:
             return solve(source, worker, budget, graph=graph, seed=seed)
     opened = open_source(source)
+    if isinstance(opened, Level) and not opened.flags:
+        import_module("botbench.adapters.tours")  # Loading SciPy is no part of `prepare_seconds`.
     began = time.perf_counter()
     problem = as_problem(opened, graph, source)
     prepare_seconds = time.perf_counter() - began

@@ -1,5 +1,6 @@
 """Check a plan that was made elsewhere."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,16 @@ from typing import Any
 from botbench.adapters.detours import GRAPHS
 from botbench.api.load_problem import as_problem, is_path, open_source
 from botbench.core.check import Problem, check_plan
-from botbench.core.documents import read_json
+from botbench.core.documents import parse_json
 from botbench.core.errors import IllegalPlan
-from botbench.core.files import AnyPath, naming, read_text
+from botbench.core.files import AnyPath, naming, read_bytes, read_text
 from botbench.core.level import Level
 from botbench.core.plan_file import plan_from_document, tour_from_text
 from botbench.core.tour import TourProblem
 from botbench.pddl.plan_reader import read_plan
+
+_JSON_START = re.compile(rb"[^!-~]*[\[{]")
+"""A bracket or a brace, after any blanks and byte-order mark."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,12 @@ def validate(source: Any, plan: Any, *, graph: str | None = None) -> Validation:
 
 
 def _read(problem: Problem, path: AnyPath) -> Any:
-    if Path(path).suffix.lower() in (".json", ".jsonl") or read_text(path).lstrip()[:1] in (
-        "[",
-        "{",
-    ):
-        document = read_json(path)
+    content = read_bytes(path)
+    if Path(path).suffix.lower() in (".json", ".jsonl") or _JSON_START.match(content):
         with naming(path):
-            return plan_from_document(document)
+            return plan_from_document(parse_json(content))
     text = read_text(path)
     with naming(path):
-        return (
-            tour_from_text(text) if isinstance(problem, TourProblem) else read_plan(problem, text)
-        )
+        if isinstance(problem, TourProblem):
+            return tour_from_text(text)
+        return read_plan(problem, text)

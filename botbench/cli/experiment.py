@@ -38,7 +38,8 @@ def watching(as_json: bool) -> Iterator["Progress"]:
 
 def show(table: "Table") -> None:
     if table.rows:
-        print(table.title)
+        print(table.title, end="\n\n")
         print_table(table.headers, table.rows)
+        print()
         if table.note:
             print(table.note, end="\n\n")

@@ -1,8 +1,8 @@
 """The `botbench` command: its subcommands, and errors as one line with an exit status."""
 
+import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -21,8 +21,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for name in COMMANDS:
-    if not find_spec(f"botbench.cli.{name}"):
-        continue
     command = import_module(f"botbench.cli.{name}").command
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)
@@ -31,8 +29,12 @@ for name in COMMANDS:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console has every letter.
     try:
         app(prog_name="botbench")
     except (InputError, Failure) as error:
         print("error:", *str(error).splitlines(), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        sys.exit("error: out of memory")

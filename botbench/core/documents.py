@@ -15,17 +15,20 @@ Model = TypeVar("Model", bound=BaseModel)
 def read_json(path: AnyPath) -> Any:
     content = read_bytes(path)
     with naming(path):
-        try:
-            return json.loads(content, object_pairs_hook=_without_repeats)
-        except json.JSONDecodeError as error:
-            raise InputError(
-                f"line {error.lineno}, column {error.colno}: "
-                f"not valid JSON, or cut off ({error.msg})"
-            ) from None
-        except UnicodeDecodeError:
-            raise InputError("not UTF-8 text; save the file as UTF-8") from None
-        except (RecursionError, ValueError) as error:
-            raise InputError(str(error)) from None
+        return parse_json(content)
+
+
+def parse_json(content: bytes) -> Any:
+    try:
+        return json.loads(content, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: not valid JSON, or cut off ({error.msg})"
+        ) from None
+    except UnicodeDecodeError:
+        raise InputError("not UTF-8 text; save the file as UTF-8") from None
+    except (RecursionError, ValueError) as error:
+        raise InputError(str(error)) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from botbench.experiments.report import Report
 from botbench.experiments.results.comparison import Comparison, summarise_comparison
 from botbench.experiments.results.records import Experiment, SolverRun
 from botbench.experiments.running.command_line import command_line
+from botbench.experiments.running.referee import referee_runs
 from botbench.experiments.running.runner import Runner, Venue, open_runner, seed_range
 from botbench.experiments.running.solver_entrant import SolverEntrant, solver_entrants
 from botbench.experiments.running.supply import level_conditions, problem_supply
@@ -74,11 +75,13 @@ def compare(
     supply = problem_supply(family, graph, settings, (ladder[0], first_seed))
     with open_runner(experiment, entrants, supply, command, venue) as runner:
         runs = _climb(runner, entrants, ladder, seed_list, strict=sizes is not None)
+        rulings = referee_runs(runner, entrants, runs)
         written = runner.finish()
-    if written is None:
-        return summarise_comparison(family, contenders, runs)
-    comparison = summarise_comparison(family, contenders, runs + _witnesses(written, runs))
-    return replace(comparison, report=written.page, chart=written.charts[0])
+    witnesses = _witnesses(written, runs) if written else []
+    comparison = summarise_comparison(family, contenders, runs + witnesses + rulings)
+    return (
+        replace(comparison, report=written.page, chart=written.charts[0]) if written else comparison
+    )
 
 
 def _witnesses(written: Report, runs: list[SolverRun]) -> list[SolverRun]:

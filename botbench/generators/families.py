@@ -25,7 +25,7 @@ class Family:
     defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
-_DEPTHS = tuple(2**power for power in range(13))
+_DEPTHS = tuple(2**power for power in range(16))
 _FLOODS = tuple(5 * 2**power for power in range(9))
 _TOURS = (5, 10, 15, 20, 24, 40, 60, 100, 200, 300, 500, 1000, 2000)
 

@@ -10,7 +10,7 @@ from botbench.core.check import Problem
 from botbench.core.errors import InputError
 from botbench.core.limits import MAX_BUDGET_SECONDS
 from botbench.core.rules import THINKING_SECONDS
-from botbench.planning.host import host_solver
+from botbench.planning.host import from_json, host_solver
 from botbench.planning.protocol import Answer
 from botbench.planning.registry import SolverInfo, resolve
 from botbench.planning.result import Result, judge
@@ -18,9 +18,11 @@ from botbench.planning.trial import tiny_problem
 from botbench.planning.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 
 LOAD_SECONDS = 60.0
+"""The limit on importing a solver, and on the `warm_up` of a plug-in."""
 COMPILE_SECONDS = 600.0
-TRIAL_SECONDS = 15.0
-"""The limits, all off the clock, on importing, on `warm_up` and on the tiny problem."""
+"""The limit on our own `warm_up`, which may have kernels to compile on a slow machine."""
+TRIAL_SECONDS = 10.0
+"""The limit on the tiny problem. Like the others, it is off the clock."""
 
 _TRIAL_DEADLINE_SECONDS = 0.3
 _HAND_OVER_SECONDS = 0.05
@@ -52,6 +54,7 @@ class SolverWorker:
         self.spec = resolve(solver)
         self._memory_mb, self._core = memory_mb, core
         self._failed_trials: set[str] = set()
+        self._hang = ""
         self._start()
 
     @property
@@ -60,6 +63,10 @@ class SolverWorker:
             return self._load()
         except _Fault as fault:
             return SolverInfo(self.spec.name, unavailable=f"failed to load: {fault.message}")
+
+    @property
+    def is_warm(self) -> bool:
+        return self._alive and bool(self._warm_kinds)
 
     def warm_up(self, kind: str) -> None:
         """Get ready ahead of time. If that fails, `solve` will tell how."""
@@ -112,6 +119,8 @@ class SolverWorker:
         self._worker.kill()
 
     def _load(self) -> SolverInfo:
+        if self._hang:
+            raise _Fault("timeout", self._hang)
         if not self._alive:
             self._worker.close()
             self._start()
@@ -132,7 +141,7 @@ class SolverWorker:
         if kind in self._warm_kinds:
             return
         self._worker.send(("warm_up", kind))
-        self._reply(COMPILE_SECONDS, "warming up")
+        self._reply(COMPILE_SECONDS if self.spec.is_built_in else LOAD_SECONDS, "warming up")
         if kind not in self._failed_trials:
             self._timed_run(tiny_problem(kind), TRIAL_SECONDS, _TRIAL_DEADLINE_SECONDS, math.inf, 0)
         if self._alive:
@@ -155,11 +164,13 @@ class SolverWorker:
         return tag, value
 
     def _reply(self, timeout: float, doing: str) -> Any:
+        """A solver that hangs off the clock would do so again, and is not waited for twice."""
         try:
             return self._receive(timeout)[1]
         except TimeoutError:
             self._kill()
-            raise _Fault("timeout", f"still {doing} after {timeout:g} s") from None
+            self._hang = f"still {doing} after {timeout:g} s"
+            raise _Fault("timeout", self._hang) from None
 
     def _timed_run(
         self, problem: Problem, budget: float, deadline: float, work: float, seed: int
@@ -174,10 +185,11 @@ class SolverWorker:
             seconds = time.perf_counter() - began
             return Result(status=fault.status, message=fault.message, seconds=seconds)
         seconds = min(time.perf_counter() - began, budget)
-        return replace(judge(problem, answer), seconds=seconds)
+        result = judge(problem, replace(answer, plan=from_json(answer.plan)))
+        return replace(result, seconds=seconds)
 
     def _best_answer(self, end: float) -> Answer:
-        """The final answer if it comes in time, filled in from the last offer before it."""
+        """The final answer if it comes in time, filled in from the offers. Its plan is JSON."""
         plan = bound = None
         answer = Answer("timeout", message="stopped at the end of the budget")
         try:

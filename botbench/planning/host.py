@@ -1,45 +1,57 @@
 """A solver inside its worker. `budget.py` holds the other side of this conversation."""
 
 import json
+import multiprocessing
+import os
 import reprlib
 import traceback
 from collections import deque
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from numbers import Real
 from typing import Any
 
-from botbench.core.check import Problem
+import psutil
+
 from botbench.core.errors import Failure, IllegalPlan, InputError
 from botbench.planning.channel import Channel
-from botbench.planning.processes import end_own_descendants
+from botbench.planning.faults import MESSAGE_LENGTH, fault_from
+from botbench.planning.plugins import Plugin
+from botbench.planning.processes import descendants, end_own_descendants
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.registry import SolverSpec, build
+from botbench.planning.registry import build
 
 Reply = tuple[str, Any]
 """`done` with a value, or `bad_input` or a harness status with a message."""
 
-_MESSAGE_LENGTH = 2000
 
-
-def host_solver(channel: Channel, spec: SolverSpec) -> None:
+def host_solver(channel: Channel, spec: Plugin) -> None:
     host = _Host(channel, spec)
     requests: dict[str, Callable[..., Reply]] = {
         "load": host.load,
         "warm_up": host.warm_up,
         "solve": host.solve,
     }
+    own_process = os.getpid()
     while True:
         request, *arguments = channel.receive()
-        reply = _guarded(partial(requests[request], *arguments))
-        end_own_descendants()
+        try:
+            reply = requests[request](*arguments)
+        except BaseException as error:
+            if os.getpid() != own_process:  # A child that the solver forked is leaving.
+                raise
+            if not isinstance(error, Failure | IllegalPlan):
+                traceback.print_exc()
+            status, message = fault_from(error, spec.file)
+            reply = status, message
         channel.send(reply)
 
 
 class _Host:
-    def __init__(self, channel: Channel, spec: SolverSpec) -> None:
+    def __init__(self, channel: Channel, spec: Plugin) -> None:
         self.channel = channel
         self.spec = spec
         self.solver: Any = None
+        self.has_helpers = False
 
     def load(self) -> Reply:
         try:
@@ -51,50 +63,45 @@ class _Host:
     def warm_up(self, kind: str) -> Reply:
         if hasattr(self.solver, "warm_up"):
             self.solver.warm_up(kind)
+        self.has_helpers = bool(descendants(psutil.Process()))
         return "done", None
 
-    def solve(self, problem: Problem, seconds: float, work: float, seed: int) -> Reply:
+    def solve(self, problem: Any, seconds: float, work: float, seed: int) -> Reply:
         # The problem has arrived; the owner now starts the clock.
         self.channel.send(("done", None))
         self.channel.receive()
-        answer = self.solver.solve(problem, Deadline(seconds, work, self.offer), seed)
+        try:
+            answer = self.solver.solve(problem, Deadline(seconds, work, self.offer), seed)
+        finally:
+            self.end_strays()
         if not isinstance(answer, Answer):
             return "invalid", f"solve() must return an Answer, not {reprlib.repr(answer)}"
-        status, plan, bound, stats = _plain(
-            [answer.status, answer.plan, answer.bound, answer.stats]
-        )
-        message = str(answer.message or "")[:_MESSAGE_LENGTH]
-        return "done", Answer(status, plan, bound, message, stats if type(stats) is dict else {})
+        status, bound, stats = from_json(_as_json([answer.status, answer.bound, answer.stats]))
+        message = str(answer.message or "")[:MESSAGE_LENGTH]
+        stats = stats if type(stats) is dict else {}
+        return "done", Answer(status, _as_json(answer.plan), bound, message, stats)
 
     def offer(self, plan: Any, bound: float | None) -> None:
-        self.channel.send(("offer", _plain([plan, bound])))
+        self.channel.send(("offer", (_as_json(plan), from_json(_as_json(bound)))))
+
+    def end_strays(self) -> None:
+        """A server or a pool that the solver keeps for its next run ends only with the worker."""
+        if not (self.has_helpers or multiprocessing.active_children()):
+            end_own_descendants()
 
 
-def _guarded(request: Callable[[], Reply]) -> Reply:
-    try:
-        return request()
-    except IllegalPlan as error:
-        return "invalid", str(error)
-    except Failure as error:
-        return "crashed", str(error)
-    except MemoryError as error:
-        return "out_of_memory", str(error) or "an allocation failed"
-    except ModuleNotFoundError as error:
-        return "unavailable", f"{error}; install the package that has it"
-    except Exception as error:
-        traceback.print_exc()
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{type(error).__name__}: {error}"[:_MESSAGE_LENGTH]
-        return "crashed", f"{cause} ({frame.filename}, line {frame.lineno})"
+def _as_json(value: Any) -> str | None:
+    """The owner cannot import a solver's own classes, and reads a plan only off the clock."""
+    return None if value is None else json.dumps(value, default=_plain, skipkeys=True)
 
 
-def _plain(value: Any) -> Any:
-    """JSON's types only: the owner cannot import a solver's own classes, and results are stored."""
-    text = json.dumps(value, default=_plain_part, skipkeys=True)
-    return json.loads(text, parse_constant=lambda _: None)
+def from_json(text: str | None) -> Any:
+    return None if text is None else json.loads(text, parse_constant=lambda _: None)
 
 
-def _plain_part(part: Any) -> Any:
+def _plain(part: Any) -> Any:
     if hasattr(part, "tolist"):
         return part.tolist()
-    return list(part) if isinstance(part, range | deque) else reprlib.repr(part)
+    if isinstance(part, Real):
+        return float(part)
+    return list(part) if isinstance(part, range | deque | Iterator) else reprlib.repr(part)

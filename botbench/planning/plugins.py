@@ -8,6 +8,7 @@ import sys
 import types
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,15 @@ class Plugin:
     """`module:Class`, a class's name in the Python `file`, or a class or instance itself."""
     options: dict[str, Any] = field(default_factory=dict)
     file: Path | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        return isinstance(self.target, str) and self.target.startswith("botbench.")
+
+    @property
+    def is_ours(self) -> bool:
+        """Built in, and not steered by a user's file."""
+        return self.is_built_in and self.file is None
 
     def load(self) -> Any:
         if not isinstance(self.target, str):
@@ -131,10 +141,17 @@ def _import_file(file: Path) -> types.ModuleType:
         code = compile(read_bytes(file), file, "exec")
     except SyntaxError as error:
         raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None
-    module = types.ModuleType(f"botbench_plugin_{file.stem}")
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))
+    module = types.ModuleType(_module_name(file))
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
     exec(code, vars(module))
     return module
+
+
+def _module_name(file: Path) -> str:
+    """Its own name, by which processes that it spawns can import it, unless that is taken."""
+    found = PathFinder.find_spec(file.stem)
+    is_free = found and found.origin == str(file) and file.stem not in sys.builtin_module_names
+    return file.stem if is_free else f"botbench_plugin_{file.stem}"

@@ -16,8 +16,6 @@ from botbench.planning.plugins import (
 GROUP = "botbench.solvers"
 _COMMAND_PLANNER = "botbench.planning.solvers.command:CommandPlanner"
 
-SolverSpec = Plugin
-
 
 @dataclass(frozen=True)
 class SolverInfo:
@@ -31,7 +29,7 @@ class SolverInfo:
     options: tuple[str, ...] = ()
 
 
-def resolve(name: Any) -> SolverSpec:
+def resolve(name: Any) -> Plugin:
     """Take a name, `up:ENGINE`, `file.py:Class`, `planner.toml`, a class or an instance."""
     if isinstance(name, str):
         base, options = split_options(name)
@@ -42,7 +40,7 @@ def resolve(name: Any) -> SolverSpec:
     return find(name, GROUP)
 
 
-def build(spec: SolverSpec) -> tuple[Any, SolverInfo]:
+def build(spec: Plugin) -> tuple[Any, SolverInfo]:
     """The solver and its description. If an import fails there is no solver, only the reason."""
     try:
         solver = spec.build()
@@ -67,7 +65,7 @@ def build(spec: SolverSpec) -> tuple[Any, SolverInfo]:
     )
 
 
-def describe(spec: SolverSpec) -> SolverInfo:
+def describe(spec: Plugin) -> SolverInfo:
     return build(spec)[1]
 
 

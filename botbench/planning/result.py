@@ -1,6 +1,7 @@
 """A solver's answer after the harness has checked and priced it."""
 
 import math
+import sys
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -71,6 +72,6 @@ def _verified(problem: Problem, answer: Answer) -> Result:
 def _finite(bound: Any) -> float | None:
     if bound is not None and not isinstance(bound, Real):
         raise IllegalPlan(f"the bound {bound!r} is not a number")
-    if bound is None or not math.isfinite(bound):
+    if bound is None or not abs(bound) <= sys.float_info.max:
         return None
     return math.floor(bound) if bound == math.floor(bound) else float(bound)

@@ -102,6 +102,15 @@ def test_a_solver_is_held_against_those_stored_before(tours, my):
     assert [standing.contradicted for standing in comparison.standings] == [True]
 
 
+def test_a_lone_solver_is_held_against_the_referee(tours, my, tmp_path):
+    liars = f"{my}:InOrder[claim=optimal]", f"{my}:InOrder[claim=unsolvable]"
+    comparison = tours(*liars, sizes=[9], seeds=1)
+    assert [each.witness for each in comparison.contradictions] == ["the referee"] * 2
+    assert [run.solver for run in comparison.runs] == list(liars)
+    assert len(lines(tmp_path / "out/compare.csv")) == 1 + len(liars)
+    assert "but the referee has a valid plan" in comparison.report.read_text(encoding="utf-8")
+
+
 def test_a_file_that_dies_on_import_fails_alone(tours, my, tmp_path):
     (tmp_path / "dies.py").write_text("import os\nos._exit(3)\n")
     runs = tours(f"{tmp_path}/dies.py:Any", f"{my}:InOrder", seeds=1).runs
@@ -112,7 +121,7 @@ def test_hanging_solvers_time_out_and_leave_nothing(tours, my):
     before = psutil.Process().children()
     runs = tours(f"{my}:Hangs", f"{my}:Spins", seeds=1, budget=0.2, jobs=2).runs
     assert [run.status for run in runs] == ["timeout", "timeout"]
-    assert psutil.Process().children() == before
+    assert set(psutil.Process().children()) <= set(before)
 
 
 def test_every_misbehaviour_gets_its_status_and_the_rest_goes_on(my, tmp_path):
@@ -147,7 +156,7 @@ def test_the_table_names_what_is_missing_and_where_the_files_are(cli, my, tmp_pa
     missing = "my.py:Missing[log=nowhere]"
     done = cli("compare", "--sizes=1,2", "--budget=60", "--solver=labels", f"--solver={missing}")
     [row, _] = [line.split() for line in done.stdout.splitlines() if "labels" in line]
-    assert row == ["labels", "at", "least", "2", "best", "proved", "yes"]
+    assert row == ["labels", "at", "least", "2", "optimal", "proved", "yes"]
     assert f"{missing}: unavailable: pip install what-it-needs" in done.stdout
     for line in done.stdout.splitlines()[-2:]:
         assert (tmp_path / line.split()[1]).is_file()

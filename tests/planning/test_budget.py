@@ -109,6 +109,20 @@ def test_the_real_problem_decides_when_the_trial_hangs(monkeypatch):
         assert worker.solve(PROBLEM, 30).plan == [0, 1, 2, 3]
 
 
+def test_a_hanging_warm_up_is_waited_for_once(monkeypatch):
+    class Stuck(Unruly):
+        def warm_up(self, kind):
+            time.sleep(120)
+
+    with SolverWorker(Stuck) as worker:
+        assert worker.info.kinds
+        monkeypatch.setattr(budget, "LOAD_SECONDS", 0.1)
+        first = worker.solve(PROBLEM)
+        monkeypatch.setattr(budget, "Worker", None)
+        assert worker.solve(PROBLEM) == first
+    assert (first.status, first.message) == ("timeout", "still warming up after 0.1 s")
+
+
 @linux_only
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_nothing_outlives_the_owner(tmp_path, ending):

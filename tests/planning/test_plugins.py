@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from botbench import InputError
@@ -12,6 +14,12 @@ class Mine:
     def solve(self, problem, deadline, seed): ...
 class Empty: ...
 """
+
+
+@pytest.fixture(autouse=True)
+def own_path(monkeypatch):
+    """A file that is loaded here, and not in a worker, leaves its folder on the path."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 @pytest.mark.parametrize(

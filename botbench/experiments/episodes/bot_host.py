@@ -2,32 +2,26 @@
 
 import random
 import sys
-import traceback
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from botbench.adapters.planner import Planner
 from botbench.bots.loading import kinds_to_plan
-from botbench.core.errors import Failure, InputError
+from botbench.core.errors import InputError
 from botbench.core.level import Level
 from botbench.planning.channel import Channel
+from botbench.planning.faults import Fault, fault_from
 from botbench.planning.plugins import Plugin
 from botbench.sim.journal import NOBODY, Journal, shared_journal
 from botbench.sim.protocol import Bot, Nonsense
 
 if TYPE_CHECKING:
     from botbench.sim.episode import Entrant
-
-_MESSAGE_LENGTH = 500
-
-
-class Fault(NamedTuple):
-    status: str
-    message: str
 
 
 @dataclass(frozen=True)
@@ -91,7 +85,7 @@ class _Host:
             interval=request.interval,
             seed=request.seed,
             journal=journal,
-            on_fault=self._entrant_failed,
+            on_fault=partial(self._entrant_failed, request.bots),
         )
         journal.hand_to(NOBODY)
         return {entrant.number: entrant.plans or [] for entrant in entrants}
@@ -109,24 +103,20 @@ class _Host:
         except InputError:
             raise
         except BaseException as error:
-            self._channel.send(("fault", (number, _fault(error))))
+            self._channel.send(("fault", (number, _fault(error, plugin))))
             return None
         finally:
             journal.hand_to(NOBODY)
 
-    def _entrant_failed(self, entrant: "Entrant", error: BaseException) -> None:
-        self._channel.send(("fault", (entrant.number, _fault(error))))
+    def _entrant_failed(
+        self, bots: tuple[Plugin, ...], entrant: "Entrant", error: BaseException
+    ) -> None:
+        self._channel.send(("fault", (entrant.number, _fault(error, bots[entrant.number]))))
 
 
-def _fault(error: BaseException) -> Fault:
+def _fault(error: BaseException, bot: Plugin) -> Fault:
     if isinstance(error, Nonsense):
         return Fault("invalid", str(error))
-    if isinstance(error, MemoryError):
-        return Fault("out_of_memory", "an allocation failed")
-    if isinstance(error, ModuleNotFoundError):
-        return Fault("unavailable", f"{error}; install the package that has it")
-    if isinstance(error, Failure | InputError):
-        return Fault(getattr(error, "status", "crashed"), str(error))
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    cause = " ".join(traceback.format_exception_only(error)[-1].split())[:_MESSAGE_LENGTH]
-    return Fault("crashed", f"{cause} ({place.filename}, line {place.lineno})")
+    if isinstance(error, InputError):
+        return Fault("crashed", str(error))
+    return fault_from(error, bot.file)

@@ -13,9 +13,10 @@ from botbench.core.errors import InputError
 from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.rules import DECISION_SECONDS, THINKING_SECONDS
-from botbench.experiments.episodes.bot_host import Fault, Request, host_bots
+from botbench.experiments.episodes.bot_host import Request, host_bots
 from botbench.experiments.episodes.outcome import Outcome, measures, write_episode
 from botbench.planning.budget import COMPILE_SECONDS
+from botbench.planning.faults import Fault
 from botbench.planning.registry import resolve
 from botbench.planning.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 from botbench.sim.journal import NOBODY, Journal, row_count, shared_journal

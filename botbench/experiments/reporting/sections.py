@@ -14,6 +14,7 @@ from botbench.experiments.results.comparison import (
     summarise_comparison,
 )
 from botbench.experiments.results.records import (
+    REFEREE,
     BotRun,
     Contender,
     Experiment,
@@ -62,18 +63,21 @@ class Section:
 
 
 def read_section(store: Store, experiment: Experiment) -> Section | None:
-    stored = store.runs(experiment)
+    everything = store.runs(experiment)
+    stored = [run for run in everything if run.contender != REFEREE]
     if not stored:
         return None
-    contenders, machines = store.contenders(experiment), store.machines()
+    contenders = [each for each in store.contenders(experiment) if each.name != REFEREE]
+    machines = store.machines()
     summary: Comparison | Tournament
     runs: Sequence[Any]
     if experiment.kind == "compare":
         runs = [
             SolverRun(solver=name, family=experiment.levels, size=size, seed=seed, **record)
-            for name, size, seed, _, record in stored
+            for name, size, seed, _, record in everything
         ]
         summary = summarise_comparison(experiment.levels, contenders, runs)
+        runs = [run for run in runs if run.solver != REFEREE]
         title, parts = f"Solvers on {experiment.levels}", _comparison_parts(summary)
     else:
         runs = [BotRun(bot=name, seed=seed, **record) for name, _, seed, _, record in stored]
@@ -95,7 +99,7 @@ def read_section(store: Store, experiment: Experiment) -> Section | None:
             _row(run, conditions, versions[source.contender], machines[source.machine])
             for run, source in zip(runs, stored, strict=True)
         ],
-        stamp=digest(stored, sorted((each.name, each.seeds) for each in contenders)),
+        stamp=digest(everything, sorted((each.name, each.seeds) for each in contenders)),
     )
 
 

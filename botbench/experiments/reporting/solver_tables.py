@@ -40,7 +40,7 @@ def depth_table(comparison: Comparison) -> Table:
         [
             standing.solver.name,
             deepest_text(standing),
-            _quality(standing),
+            _quality(standing, comparison),
             _proof(standing),
             "yes" if standing.solver.specialised else "no",
             f"{fall.status} at {fall.size:,}" if (fall := standing.failure) else NOTHING,
@@ -55,11 +55,14 @@ def depth_table(comparison: Comparison) -> Table:
     )
 
 
-def _quality(standing: Standing) -> str:
+def _quality(standing: Standing, comparison: Comparison) -> str:
     gaps = list(standing.gaps.values())
     if not gaps:
         return NOTHING
-    return f"+{percent(sum(gaps) / len(gaps))}" if any(gaps) else "best"
+    if any(gaps):
+        return f"+{percent(sum(gaps) / len(gaps))}"
+    is_proved = all(comparison.best[place].proved for place in standing.gaps)
+    return "optimal" if is_proved else "best found"
 
 
 def _proof(standing: Standing) -> str:

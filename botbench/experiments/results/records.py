@@ -8,6 +8,9 @@ from typing import Any, Literal
 Record = dict[str, Any]
 """The fields of a `SolverRun` or a `BotRun`, but for those that say who ran on what."""
 
+REFEREE = "the referee"
+"""Our own solver, run only to test a plug-in's claims. It has no place in tables."""
+
 
 def digest(*parts: Any) -> str:
     """A name for the content of bytes, text and JSON values."""

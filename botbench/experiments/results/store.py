@@ -63,6 +63,10 @@ class Store:
         with self._db:
             self._put("experiments", experiment.id, _json(experiment))
             self._put("commands", experiment.id, command)
+            self.add_contenders(experiment, contenders)
+
+    def add_contenders(self, experiment: Experiment, contenders: Iterable[Contender]) -> None:
+        with self._db:
             for each in contenders:
                 self._put("contenders", experiment.id, each.name, each.fingerprint, _json(each))
 

@@ -11,7 +11,7 @@ from botbench.core.level import Level
 from botbench.experiments.episodes.bot_worker import BotWorker
 from botbench.experiments.results.records import Contender, Record, digest
 from botbench.experiments.running.solver_entrant import describe_all
-from botbench.experiments.running.sources import Snapshot, distinct, is_built_in, own_code
+from botbench.experiments.running.sources import Snapshot, distinct, own_code
 from botbench.planning.budget import LOAD_SECONDS
 from botbench.planning.channel import Channel
 from botbench.planning.plugins import Plugin
@@ -66,7 +66,7 @@ def bot_entrants(
 def _check_all(bots: list[Plugin], memory_mb: int) -> None:
     """Refuse a wrong class or option now. Any other fault is left to the bot's episodes."""
     with ExitStack() as stack:
-        doubtful = [bot for bot in bots if bot.options or not is_built_in(bot)]
+        doubtful = [bot for bot in bots if bot.options or not bot.is_built_in]
         workers = [
             stack.enter_context(Worker(_check, bot, memory_mb=memory_mb)) for bot in doubtful
         ]

@@ -1,6 +1,6 @@
 """The runner behind `compare` and `tournament`: do what the store lacks, and store it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -69,7 +69,7 @@ class Runner:
         self._store, self._supply, self._out, self._executor = store, supply, venue.out, executor
 
     def run(
-        self, entrants: Sequence[Entrant], size: int, seeds: range, title: str
+        self, entrants: Sequence[Entrant], size: int, seeds: Iterable[int], title: str
     ) -> Iterator[Finished]:
         """Yield every entrant's run on every seed of this size, stored or new."""
         waiting = iter(seeds)
@@ -85,6 +85,9 @@ class Runner:
             for job, record, machine in self._executor.run(jobs):
                 self._store.add_run(job.entrant.contender, job.instance, record, machine)
                 yield Finished(job.entrant.contender.name, job.instance, record, reused=False)
+
+    def admit(self, latecomer: Entrant) -> None:
+        self._store.add_contenders(self.experiment, [latecomer.contender])
 
     def finish(self) -> Report | None:
         """Stop the workers and write the report, in which this experiment comes first."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from botbench.core.errors import InputError
 from botbench.experiments.results.records import Contender, Record, digest
-from botbench.experiments.running.sources import Snapshot, distinct, is_built_in
+from botbench.experiments.running.sources import Snapshot, distinct
 from botbench.experiments.running.supply import Posed
 from botbench.planning.budget import SolverWorker
 from botbench.planning.plugins import Plugin, installed
@@ -74,7 +74,7 @@ def describe_all(specs: list[Plugin], memory_mb: int, named: bool) -> list[Solve
     """Other people's code is imported in workers, where it may hang or crash."""
     with ExitStack() as stack:
         workers = [
-            None if is_built_in(spec) else stack.enter_context(SolverWorker(spec, memory_mb))
+            None if spec.is_built_in else stack.enter_context(SolverWorker(spec, memory_mb))
             for spec in specs
         ]
         return [_describe(*pair, named) for pair in zip(specs, workers, strict=True)]

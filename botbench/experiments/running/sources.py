@@ -29,10 +29,6 @@ def own_code(*folders: str) -> str:
     return digest(*(_code_digest(PACKAGE / folder) for folder in folders))
 
 
-def is_built_in(plugin: Plugin) -> bool:
-    return isinstance(plugin.target, str) and plugin.target.startswith("botbench.")
-
-
 def distinct(plugins: Iterable[Plugin]) -> list[Plugin]:
     """A name typed twice counts once. Two objects of one class get a number each."""
     kept: dict[str, Plugin] = {}
@@ -87,7 +83,7 @@ class Snapshot:
 
 def _target_digest(plugin: Plugin) -> str:
     target = plugin.target
-    if is_built_in(plugin):
+    if plugin.is_built_in:
         return digest(target, own_code("core", "pddl", "planning"))
     if not isinstance(target, str):
         return digest(cloudpickle.dumps(target), _class_source(target))

@@ -54,6 +54,6 @@ def test_gaps_say_whether_the_optimum_is_proved():
     comparison = summary(*exact, run("quick", 1, cost=110), run("quick", 2, cost=210))
     assert gap_table(comparison).rows == [["exact", "0", "~0"], ["quick", "10.00", "~5.00"]]
     assert [row[2:4] for row in depth_table(comparison).rows] == [
-        ["best", "proved to 1"],
+        ["best found", "proved to 1"],
         ["+7.5%", "never proves"],
     ]
