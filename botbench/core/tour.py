@@ -107,7 +107,7 @@ def _floats(row: Any, number: int) -> Any:
 
 
 def _check_range(row: Any, floats: NDArray[np.float64], number: int) -> None:
-    def fault(column: int, cause: str) -> InputError:
+    def fault(column: np.integer, cause: str) -> InputError:
         return InputError(f"distances[{number}][{column}]: {cause}")
 
     for column in np.flatnonzero(~(floats >= 0))[:1]:

@@ -9,7 +9,7 @@ from botbench.planning.solvers.tours import Costs, Found
 from botbench.planning.solvers.tours.frame import Offer
 from botbench.planning.solvers.tours.own import AnytimeSolver
 
-_MOST_CITIES_FOR_THE_TABLE = 17
+_MOST_CITIES_FOR_THE_TABLE = 19
 
 
 class TourAuto(AnytimeSolver):

@@ -24,7 +24,8 @@ class Rows(NamedTuple):
         return Rows(self.coefficients.take(arcs, axis=1), self.limits)
 
     def plus(self, more: "Rows") -> "Rows":
-        return Rows(*map(np.concatenate, zip(self, more, strict=True)))
+        coefficients = np.concatenate((self.coefficients, more.coefficients))
+        return Rows(coefficients, np.concatenate((self.limits, more.limits)))
 
 
 class Arcs:

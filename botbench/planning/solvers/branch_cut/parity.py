@@ -5,10 +5,9 @@ each row that depends on the basis closes a sum. Rows are bit sets, 64 columns t
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, kernel, step
+from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, kernel, lowest_bit, step
 
 _MOST_SLACK = 0.98
 _MOST_COMPARED = 400
@@ -75,7 +74,7 @@ def _eliminate(table: Ints, basis: Ints, totals: Floats) -> None:
             for word in range(words):
                 bits = table[row, words + word]
                 while bits:
-                    member = basis[word * _WORD + trailing_zeros(bits)]
+                    member = basis[word * _WORD + lowest_bit(bits)]
                     totals[row, 0] += totals[member, 0]
                     totals[row, 1] += totals[member, 1]
                     bits &= bits - 1
@@ -87,7 +86,7 @@ def _reduce(table: Ints, row: int, basis: Ints) -> int:
     bits = table[row]
     for word in range(len(basis) // _WORD):
         while bits[word]:
-            column = word * _WORD + trailing_zeros(bits[word])
+            column = word * _WORD + lowest_bit(bits[word])
             if basis[column] < 0:
                 return column
             pivot = table[basis[column]]

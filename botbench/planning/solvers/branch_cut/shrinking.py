@@ -33,7 +33,7 @@ class _Groups(NamedTuple):
 class _Report(NamedTuple):
     sets: Flags
     boundaries: Floats
-    count: Ints
+    filled: Ints
 
 
 class NarrowSets(NamedTuple):
@@ -59,7 +59,7 @@ def narrow_sets(arcs: Arcs, x: Floats) -> NarrowSets:
     room = size * _SETS_PER_CITY
     report = _Report(np.empty((room, size), bool), np.empty(room), np.zeros(1, np.int64))
     _shrink(groups, tails, heads, np.empty(len(tails), bool), report)
-    undecided = (report.boundaries[: report.count[0]] >= 2 - 20 * EPSILON).all()
+    undecided = (report.boundaries[: report.filled[0]] >= 2 - 20 * EPSILON).all()
     left = np.flatnonzero((groups.leader == np.arange(size)) & undecided)
     _minimum_cuts(groups, left, np.empty(len(left)), report)
     return _tidied(report, fewest=arcs.degree + 1)
@@ -67,7 +67,7 @@ def narrow_sets(arcs: Arcs, x: Floats) -> NarrowSets:
 
 def _tidied(report: _Report, fewest: int) -> NarrowSets:
     """Smaller sets than `fewest` say no more than the bounds of single arcs."""
-    sets = report.sets[: report.count[0]]
+    sets = report.sets[: report.filled[0]]
     size = sets.shape[1]
     sizes = np.bitwise_count(np.packbits(sets, axis=1)).sum(axis=1, dtype=np.int64)
     sets[2 * sizes > size] ^= True
@@ -109,7 +109,7 @@ def _report_pair(groups: _Groups, one: int, other: int, report: _Report) -> None
 
 @step
 def _report(groups: _Groups, one: int, other: int, boundary: float, report: _Report) -> None:
-    row = report.count[0]
+    row = report.filled[0]
     # The last quarter of the room is kept for violated sets.
     room = len(report.sets) if boundary < 2 - EPSILON else len(report.sets) * 3 // 4
     if boundary < _WIDEST and row < room:
@@ -117,7 +117,7 @@ def _report(groups: _Groups, one: int, other: int, boundary: float, report: _Rep
         for city in range(len(union)):
             union[city] = first[city] | second[city]
         report.boundaries[row] = boundary
-        report.count[0] += 1
+        report.filled[0] += 1
 
 
 @step

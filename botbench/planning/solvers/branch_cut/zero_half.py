@@ -58,7 +58,8 @@ def zero_half_cuts(lp: Relaxation, solution: Solution, narrow: NarrowSets) -> Ro
         _bounds(x > EPSILON, 1, 1 - x, firm),
         _bounds(x < 1 - EPSILON, 0, x, firm),
     )
-    sums = odd_sums(*map(np.concatenate, zip(*sources, strict=True)), most=20 + arcs.size // 16)
+    joined = _Source._make(np.concatenate(parts) for parts in zip(*map(list, sources), strict=True))
+    sums = odd_sums(*joined, most=20 + arcs.size // 16)
     lp.deadline.spend(900 + sums.shape[1] * len(columns) / 800 + len(sums) * arcs.count / 100)
     ends = np.cumsum([len(source.limits) for source in sources[:-1]])
     of_degrees, of_sets, of_cuts, of_upper_bounds, _ = np.split(sums, ends, axis=1)

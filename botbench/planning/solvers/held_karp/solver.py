@@ -1,5 +1,6 @@
 """The solver around the table: its memory limit and its integer width."""
 
+import math
 from typing import ClassVar
 
 import numpy as np
@@ -7,10 +8,9 @@ import numpy as np
 from botbench.core.errors import InputError
 from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.solvers.held_karp.shape import table_shape
 from botbench.planning.solvers.tours import Costs, Found, solve_tour
 from botbench.planning.solvers.tours.own import OwnSolver
-
-_MOST_CITIES = 33
 
 
 class _TooLarge(Exception):
@@ -23,9 +23,9 @@ class HeldKarp(OwnSolver):
     proves_optimality: ClassVar = True
 
     def __init__(self, memory_mb: float = 800) -> None:
-        if isinstance(memory_mb, bool) or not isinstance(memory_mb, int | float) or memory_mb <= 0:
+        if type(memory_mb) not in (int, float) or not 0 < memory_mb < math.inf:
             raise InputError(f"memory_mb must be a number above zero, not {memory_mb!r}")
-        self.memory_mb = memory_mb
+        self._most_bytes = memory_mb * 1e6
 
     def warm_up(self, kind: str) -> None:
         from botbench.planning.solvers.held_karp.table import shortest_tour
@@ -50,12 +50,8 @@ class HeldKarp(OwnSolver):
         return Found(tour, costs.length(tour), {"expansions": (size - 1) * 2 ** (size - 2)})
 
     def _check_memory(self, size: int, entry: type) -> None:
-        if size > _MOST_CITIES or (size > 3 and _table_mb(size, entry) > self.memory_mb):
+        if size > 3 and math.prod(table_shape(size)) * np.dtype(entry).itemsize > self._most_bytes:
             raise _TooLarge(
-                f"the table for {size:,} cities does not fit in {self.memory_mb:g} MB; "
+                f"the table for {size:,} cities does not fit in {self._most_bytes / 1e6:g} MB; "
                 "branch-cut proves larger tours"
             )
-
-
-def _table_mb(size: int, entry: type) -> float:
-    return float((size - 1) * 2 ** (size - 2) * np.dtype(entry).itemsize / 2**20)

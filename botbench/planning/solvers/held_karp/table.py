@@ -1,82 +1,114 @@
 """The table of shortest paths from the last city through each subset of the others.
 
-`table[end, others]` is the shortest path that ends at `end` and visits `others`, a bit set from
-which the bit of `end` is squeezed out. Subsets are taken in increasing order, so every row is
-written once and read once from left to right, and memory streams. All the next cities of a
-subset are tried at once, in a row of fixed width that compiles to vector instructions.
+The first few cities are "low" and the rest "high". A block holds the paths for one set of high
+cities with every set of low ones, so all steps to or from a high city work on whole rows, as
+vector instructions. Only paths that end at a high city are stored, and tracing the tour back
+works the others out again.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.held_karp.shape import table_shape
 from botbench.planning.solvers.tours.blocks import OutOfTime
-from botbench.planning.solvers.tours.kernels import kernel, step
+from botbench.planning.solvers.tours.kernels import Ints, kernel, lowest_bit, step
 
-_LANES = 32
-_PADDING = 80
-"""Rows that lie a power of two apart would evict one another from the cache."""
-_SUBSETS_PER_CALL = 2**14
-_WORK_PER_SUBSET = 0.08
+_BLOCKS_PER_CALL = 64
+_WORK_PER_BLOCK = 8
 
-Table = NDArray[np.signedinteger]
+Lengths = NDArray[Any]
 
 
-def shortest_tour(matrix: NDArray[np.int64], entry: type, deadline: Deadline) -> list[int]:
+class _Paths(NamedTuple):
+    legs: Lengths
+    table: Lengths
+    """By high end, the other high cities, and the low cities."""
+    ends: Lengths
+    """The block in hand, by end and low cities. Where the end is not among them, `endless`."""
+    arrivals: Lengths
+    """For each low city, the shortest way there that comes straight from a high one."""
+    endless: int
+
+
+def shortest_tour(matrix: Ints, entry: type, deadline: Deadline) -> list[int]:
     """`entry` is an integer type that holds the length of any tour."""
-    home = len(matrix) - 1
-    legs: Table = np.zeros((home, _LANES), entry)
-    legs[:, :home] = matrix[:home, :home]
-    table: Table = np.empty((home, 2 ** (home - 1) + _PADDING), entry)
-    table[:, 0] = matrix[home, :home]
-    for first in range(1, 2**home, _SUBSETS_PER_CALL):
-        if first > 1 and deadline.expired():
+    shape, home = table_shape(len(matrix)), len(matrix) - 1
+    highs, _, width = shape
+    endless = np.iinfo(entry).max - int(matrix.max())
+    ends, arrivals = np.full((home, width), endless, entry), np.empty((home - highs, width), entry)
+    paths = _Paths(matrix.astype(entry), np.empty(shape, entry), ends, arrivals, endless)
+    for first in range(0, 2**highs, _BLOCKS_PER_CALL):
+        if first and deadline.expired():
             raise OutOfTime
-        stop = min(first + _SUBSETS_PER_CALL, 2**home)
-        _extend_paths(table, legs, np.empty(_LANES, entry), first, stop, np.iinfo(entry).max)
-        deadline.spend((stop - first) * _WORK_PER_SUBSET)
-    return _trace_back(table, matrix)
+        stop = min(first + _BLOCKS_PER_CALL, 2**highs)
+        _fill_blocks(paths, first, stop)
+        deadline.spend((stop - first) * _WORK_PER_BLOCK)
+    return _trace_back(paths, matrix)
 
 
-def _trace_back(table: Table, matrix: NDArray[np.int64]) -> list[int]:
-    cities = np.arange(len(table))
-    tour, subset = [len(table)], 2 ** len(table) - 1
-    while subset:
-        ends = cities[subset >> cities & 1 == 1]
-        lengths = table[ends, _without(subset, ends)] + matrix[ends, tour[-1]]
-        tour.append(int(ends[lengths.argmin()]))
-        subset -= 1 << tour[-1]
+def _trace_back(paths: _Paths, matrix: Ints) -> list[int]:
+    tour, left = [len(paths.ends)], list(range(len(paths.ends)))
+    while left:
+        high, low = divmod(sum(1 << city for city in left), paths.ends.shape[1])
+        _fill_blocks(paths, high, high + 1)
+        tour.append(left.pop((paths.ends[left, low] + matrix[left, tour[-1]]).argmin()))
     tour.reverse()
     return tour[tour.index(0) :] + tour[: tour.index(0)]
 
 
-@step
-def _without(subset: int, city: Any) -> Any:
-    return subset & ((1 << city) - 1) | subset >> (city + 1) << city
-
-
 @kernel
-def _extend_paths(
-    table: Table, legs: Table, shortest: Table, first: int, stop: int, endless: int
-) -> None:
-    """Extend the paths through each subset by every city outside it."""
-    everyone = (1 << len(table)) - 1
-    lanes = len(shortest)  # A constant would be unrolled instead of vectorised.
-    for subset in range(first, stop):
-        for city in range(lanes):
-            shortest[city] = endless
-        ends = subset
-        while ends:
-            end = trailing_zeros(ends)
-            ends &= ends - 1
-            so_far = table[end, np.uint64(_without(subset, end))]
-            for city in range(lanes):
-                shortest[city] = min(shortest[city], table.dtype.type(so_far + legs[end, city]))
-        outside = everyone - subset
+def _fill_blocks(paths: _Paths, first: int, stop: int) -> None:
+    lows, highs = len(paths.arrivals), len(paths.table)
+    for high in range(first, stop):
+        for bit in range(highs):
+            if high >> bit & 1:
+                stored, row = paths.table[bit, _without(high, bit)], paths.ends[lows + bit]
+                for low in range(len(row)):
+                    row[low] = stored[low]
+        for city in range(lows):
+            _arrive(paths, paths.arrivals[city], city, high, high << lows)
+        _extend_among_low_cities(paths)
+        everyone = high << lows | (1 << lows) - 1
+        for bit in range(highs):
+            if not high >> bit & 1:
+                _arrive(paths, paths.table[bit, _without(high, bit)], lows + bit, high, everyone)
+
+
+@step
+def _without(cities: int, bit: int) -> int:
+    """The set with one bit squeezed out, which halves the table."""
+    return cities & ((1 << bit) - 1) | cities >> (bit + 1) << bit
+
+
+@step
+def _arrive(paths: _Paths, row: Lengths, city: int, high: int, origins: int) -> None:
+    """For each set of low cities, the shortest way on to `city` from one of the `origins`."""
+    for low in range(len(row)):
+        row[low] = paths.endless
+    if high == 0:
+        row[0] = paths.legs[-1, city]
+    while origins:
+        origin = lowest_bit(origins)
+        origins &= origins - 1
+        so_far, leg = paths.ends[origin], paths.legs[origin, city]
+        for low in range(len(row)):
+            row[low] = min(row[low], row.dtype.type(so_far[low] + leg))
+
+
+@step
+def _extend_among_low_cities(paths: _Paths) -> None:
+    everyone = paths.ends.shape[1] - 1
+    for low in range(everyone):
+        outside = everyone - low
         while outside:
-            city = trailing_zeros(outside)
+            city = lowest_bit(outside)
             outside &= outside - 1
-            table[city, np.uint64(_without(subset, city))] = shortest[city]
+            shortest, origins = np.int64(paths.arrivals[city, low]), low
+            while origins:
+                origin = lowest_bit(origins)
+                origins &= origins - 1
+                shortest = min(shortest, paths.ends[origin, low] + paths.legs[origin, city])
+            paths.ends[city, low | 1 << city] = shortest

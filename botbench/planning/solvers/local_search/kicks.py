@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from botbench.planning.solvers.local_search.moves import MAX_DEPTH, Graph, cost, improve_from
 from botbench.planning.solvers.local_search.ring import (
     ENTRIES,
@@ -45,7 +43,7 @@ def search(graph: Graph, ring: Ring, agenda: Agenda, work: int) -> tuple[int, in
         if gain >= 0:
             total += gain
         else:
-            undo(ring, np.int64(0))
+            undo(ring, 0)
         kicks += 1
     return total, kicks
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.tours.blocks import OutOfTime
 
 _UNCHECKED_STEPS = 64
 
@@ -27,20 +28,24 @@ def nearest_neighbour_tour(problem: TourProblem, deadline: Deadline) -> list[int
     return tour + np.flatnonzero(closed == 0).tolist()
 
 
-def cut_off_city(paths: NDArray[np.bool_]) -> tuple[int, int] | None:
-    """Two cities such that no way leads from the first to the second, if there are any."""
-    for city in np.flatnonzero(~_reached(paths))[:1]:
-        return 0, int(city)
-    for city in np.flatnonzero(~_reached(paths.T))[:1]:
-        return int(city), 0
+def cut_off_city(problem: TourProblem, deadline: Deadline) -> str | None:
+    """A sentence about a city that cannot be reached from another, if there is one."""
+    for city in _unreached(problem.distances, deadline)[:1]:
+        return f"{problem.name(city)} cannot be reached from {problem.name(0)}"
+    for city in _unreached(problem.distances.T, deadline)[:1]:
+        return f"{problem.name(0)} cannot be reached from {problem.name(city)}"
     return None
 
 
-def _reached(paths: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    reached = np.zeros(len(paths), bool)
-    reached[0] = True
-    frontier = reached.copy()
-    while frontier.any() and not reached.all():
-        frontier = paths[frontier].any(axis=0) & ~reached
-        reached |= frontier
-    return reached
+def _unreached(distances: NDArray[np.float64], deadline: Deadline) -> list[int]:
+    reached, unreached = [0], np.arange(1, len(distances))
+    for steps, city in enumerate(reached):
+        if len(unreached) == 0:
+            break
+        if steps >= _UNCHECKED_STEPS and deadline.expired():
+            raise OutOfTime
+        deadline.spend(4 + len(unreached) / 200)
+        joined = distances[city, unreached] < math.inf
+        reached += unreached[joined].tolist()
+        unreached = unreached[~joined]
+    return list(map(int, unreached))

@@ -10,7 +10,7 @@ import numpy as np
 
 from botbench.core.tour import MAX_DISTANCE, TourProblem
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.tours.blocks import OutOfTime, row_blocks
+from botbench.planning.solvers.tours.blocks import OutOfTime
 from botbench.planning.solvers.tours.costs import TOLERANCE, Costs, Tour, integer_costs
 from botbench.planning.solvers.tours.first_look import cut_off_city, nearest_neighbour_tour
 
@@ -51,7 +51,7 @@ def solve_tour(
         best.bound = 0
         best.offer(Found(start))
     try:
-        if problem.length(start) == math.inf and (reason := _cut_off(problem, deadline)):
+        if problem.length(start) == math.inf and (reason := cut_off_city(problem, deadline)):
             return Answer("unsolvable", message=reason)
         while True:
             cap = min(problem.length(start), MAX_DISTANCE)
@@ -69,16 +69,8 @@ def _settle_tiny(problem: TourProblem, deadline: Deadline) -> Answer:
     cities = list(range(len(problem.distances)))
     tour = min(cities, cities[:1] + cities[:0:-1], key=problem.length)
     if problem.length(tour) == math.inf:
-        return Answer("unsolvable", message=_cut_off(problem, deadline) or _NO_TOUR)
+        return Answer("unsolvable", message=cut_off_city(problem, deadline) or _NO_TOUR)
     return Answer("optimal", tour, problem.length(tour))
-
-
-def _cut_off(problem: TourProblem, deadline: Deadline) -> str | None:
-    blocks = row_blocks(len(problem.distances), deadline)
-    pair = cut_off_city(np.vstack([problem.distances[rows] < math.inf for rows in blocks]))
-    if pair is None:
-        return None
-    return f"{problem.name(pair[1])} cannot be reached from {problem.name(pair[0])}"
 
 
 class _Best:

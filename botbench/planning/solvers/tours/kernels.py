@@ -4,8 +4,11 @@ Kernels allocate nothing, so reference counting is off: it would cost more than 
 steps that take arrays.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -13,10 +16,14 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-kernel = njit(cache=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+kernel: Any = njit(cache=True, **_OPTIONS)
 """For a function that Python calls."""
-step = register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+step = register_jitable(**_OPTIONS)
 """For a function that only kernels call. It compiles faster, having no wrapper."""
+lowest_bit: Any = trailing_zeros
+"""The place of the lowest set bit, in one instruction."""
 
 
 @step

@@ -36,6 +36,6 @@ class AnytimeSolver(OwnSolver, ABC):
     def warm_up(self, kind: str) -> None:
         """Solve problems that are hard enough to need every kernel."""
         numbers = np.arange(_WARM_UP_CITIES**2).reshape(_WARM_UP_CITIES, -1)
-        scattered = numbers**3 % 1009
+        scattered = (numbers**3 % 1009).astype(np.float64)
         for distances in (scattered, scattered + scattered.T):
             self.solve(TourProblem(distances), Deadline(work=_WARM_UP_WORK), 0)
