@@ -13,7 +13,7 @@ SETS_PER_SLICE, SUMS_PER_WORK = 4096, 1500
 
 
 class TablePrices(Prices):
-    markups = (1, 3, 8, 20, 50, 150)
+    markups = (1, 2, 4, 8, 20, 60)
 
     def fill(self, beyond: Ints) -> Work:
         weights, gains = self._weights(beyond).astype(np.int32), self._gains()

@@ -14,7 +14,7 @@ from botbench.planning.solvers.labels.prices import price_layers
 from botbench.planning.solvers.labels.standing import Standing
 from botbench.planning.solvers.labels.table_prices import TablePrices
 
-WIDTHS = (100, 2000, 10_000, 50_000, 250_000)
+WIDTHS = (100, 2000, 15_000, 250_000)
 MOST_TABLE_KITS = 18
 """Their tables take 126 MB a layer, and each medkit more doubles that."""
 SETS_PER_LABEL = 200
