@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.branch_cut import BranchCut, separation
+from botbench.planning.solvers.branch_cut import BranchCut, search, separation
 from botbench.planning.solvers.branch_cut.arcs import Arcs
 from botbench.planning.solvers.branch_cut.incumbent import _spacing
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation
@@ -99,6 +99,19 @@ def test_the_spacing_is_what_all_tours_have_in_common():
         lengths = np.array([costs.length([0, *rest]) for rest in permutations(range(1, 6))])
         assert np.gcd.reduce(lengths - lengths[0]) % _spacing(costs, Deadline()) == 0
     assert _spacing(costs_of(problem_of("streets", 30, 0, False)), Deadline()) == 2
+
+
+@pytest.mark.usefixtures("no_local_search")
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_arcs_left_out_for_lack_of_room_cap_the_bound(symmetric, monkeypatch):
+    monkeypatch.setattr(search, "_LARGEST_TABLE", 16 * 12)
+    missed = 0
+    for seed in range(10):
+        problem = problem_of("whole", 16, seed, symmetric)
+        best, result = solved(HeldKarp(), problem).cost, solved(BranchCut(), problem)
+        assert result.bound <= best
+        missed += result.cost > best
+    assert missed
 
 
 def test_a_failing_simplex_method_leaves_a_tour_and_no_claim(monkeypatch):

@@ -38,7 +38,8 @@ def shortest_tour(matrix: Ints, entry: type, deadline: Deadline) -> list[int]:
     shape, home = table_shape(len(matrix)), len(matrix) - 1
     highs, _, width = shape
     endless = np.iinfo(entry).max - int(matrix.max())
-    ends, arrivals = np.full((home, width), endless, entry), np.empty((home - highs, width), entry)
+    ends: Lengths = np.full((home, width), endless, entry)
+    arrivals: Lengths = np.empty((home - highs, width), entry)
     paths = _Paths(matrix.astype(entry), np.empty(shape, entry), ends, arrivals, endless)
     for first in range(0, 2**highs, _BLOCKS_PER_CALL):
         if first and deadline.expired():

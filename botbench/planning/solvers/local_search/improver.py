@@ -25,7 +25,7 @@ class Improver:
         cities = np.arange(size, dtype=np.int64)
         journal = np.empty((_JOURNAL_ENTRIES, 2), np.int64)
         self._ring = Ring(cities.copy(), cities.copy(), journal, np.zeros(4, np.int64))
-        self._ring.counts[RANDOM] = seed % 2**63
+        self._ring.counts[RANDOM] = int(seed) % 2**63
         self._agenda = Agenda(cities, np.ones(size, bool), np.empty(2 + 4 * MAX_DEPTH, np.int64))
         self.restart(self.tour)
 
