@@ -7,9 +7,10 @@ which makes this a breadth-first search in all but name, with no heap to pay for
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from botbench.core.compiling import cached
 
 Indices = NDArray[np.uint32]
 Floats = NDArray[np.float64]
@@ -29,7 +30,7 @@ def distance_matrix(graph: csr_array, nodes: NDArray[np.int64]) -> Floats:
     return matrix
 
 
-@njit(cache=True)
+@cached()
 def _spread(
     source: int,
     firsts: Indices,

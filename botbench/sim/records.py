@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from botbench.core.compiling import cached
+
 # Nothing here allocates, so it goes without reference counts, which are slow to compile and run.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-entry_kernel = njit(cache=True, **_OPTIONS)
+entry_kernel = cached(**_OPTIONS)
 kernel = register_jitable(**_OPTIONS)
 """Compiled as part of the entry kernel that calls it."""
 

@@ -5,6 +5,8 @@ from typing import Any
 
 from numba import njit
 
+from botbench.core.compiling import cached
+
 Work = Iterator[float]
 """A job that pauses now and then to say how much work it has done since the last pause."""
 
@@ -13,7 +15,7 @@ _UNCOUNTED: dict[str, Any] = {"_nrt": False}
 # Leaving out the entry points for Python and C shortens the first run's compilation.
 _INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-kernel = njit(cache=True, **_UNCOUNTED)
+kernel = cached(**_UNCOUNTED)
 """For a function that Python calls."""
 step = njit(forceinline=True, **_UNCOUNTED, **_INNER)
 """For a function that only kernels call."""

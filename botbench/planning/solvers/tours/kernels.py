@@ -7,10 +7,11 @@ steps that take arrays.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from botbench.core.compiling import cached
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -18,7 +19,7 @@ Flags = NDArray[np.bool_]
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-kernel: Any = njit(cache=True, **_OPTIONS)
+kernel = cached(**_OPTIONS)
 """For a function that Python calls."""
 step = register_jitable(**_OPTIONS)
 """For a function that only kernels call. It compiles faster, having no wrapper."""
