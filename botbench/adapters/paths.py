@@ -1,7 +1,5 @@
 """Shortest paths on the directed nav graph."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
@@ -27,9 +25,6 @@ class Paths:
     def from_node(self, source: int) -> NDArray[np.float64]:
         return dijkstra(self._graph, indices=source)
 
-    def to_node(self, target: int) -> NDArray[np.float64]:
-        return dijkstra(self._reversed, indices=target)
-
     def between(self, nodes: ArrayLike) -> NDArray[np.float64]:
         """The distance from each of the nodes to each."""
         graph, nodes = self._graph, np.asarray(nodes, np.int64)
@@ -50,10 +45,6 @@ class Paths:
         while nodes[-1] != source:
             nodes.append(int(previous[nodes[-1]]))
         return nodes[::-1]
-
-    @cached_property
-    def _reversed(self) -> csr_array:
-        return self._graph.T.tocsr()
 
 
 def _cheapest_edges(ends: NDArray[np.int64], costs: NDArray[np.float64], size: int) -> csr_array:

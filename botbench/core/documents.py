@@ -7,15 +7,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import AnyPath, naming, read_bytes
 
 Model = TypeVar("Model", bound=BaseModel)
-
-
-def read_json(path: AnyPath) -> Any:
-    content = read_bytes(path)
-    with naming(path):
-        return parse_json(content)
 
 
 def parse_json(content: bytes) -> Any:

@@ -29,3 +29,11 @@ class KnownMap:
     lifts: tuple[Lift, ...]
     islands: NDArray[np.float64]
     """Boxes: low x, y, z and high x, y, z."""
+
+    def __post_init__(self) -> None:
+        """Bots share the map, so one that computes in place must not change it for the others."""
+        for name, table in list(vars(self).items()):
+            if isinstance(table, np.ndarray):
+                read_only = table.view()
+                read_only.flags.writeable = False
+                object.__setattr__(self, name, read_only)

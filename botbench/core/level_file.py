@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from botbench.core.documents import check_format, read_json, validated
+from botbench.core.documents import check_format, validated
 from botbench.core.files import AnyPath, naming, write_text
+from botbench.core.large_json import read_large_json
 from botbench.core.level import Level
 
 FORMAT = 1
@@ -24,7 +25,7 @@ def level_text(level: Level) -> str:
 
 
 def load_level(path: AnyPath) -> Level:
-    document = read_json(path)
+    document = read_large_json(path)
     with naming(path):
         return level_from_document(document)
 

@@ -89,11 +89,12 @@ class Odometer:
         return self._last
 
 
-def islands_under(islands: np.ndarray, position: Point) -> np.ndarray:
-    """Which of the boxes a body at `position` stands on."""
-    offsets = position[:2] - np.clip(position[:2], islands[:, :2], islands[:, 3:5])
-    level = np.abs(islands[:, 5] - position[2]) < 3
-    return level & (np.hypot(*offsets.T) < rules.BODY_RADIUS)
+def islands_under(islands: np.ndarray, position: Point | np.ndarray) -> np.ndarray:
+    """Which of the boxes a body at `position` stands on. Arrays of positions broadcast."""
+    feet = np.asarray(position)
+    offsets = feet[..., :2] - np.clip(feet[..., :2], islands[..., :2], islands[..., 3:5])
+    level = np.abs(islands[..., 5] - feet[..., 2]) < 3
+    return level & (np.hypot(offsets[..., 0], offsets[..., 1]) < rules.BODY_RADIUS)
 
 
 def check_interval(interval: float) -> None:

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from botbench.core import rules
 from botbench.core.level import Level
-from botbench.core.sweep import contacts
+from botbench.sim.observer import islands_under
 
 NEIGHBOURS = 32
 """Jumps are tried to this many of the nearest islands; farther ones are reached through them."""
@@ -24,13 +24,20 @@ def reachable_islands(level: Level) -> NDArray[np.bool_]:
     headroom = level.room[5] - boxes[:, 5].max() - rules.BODY_HEIGHT
     longest = longest_jump(-level.physics.gravity[2], level.physics.terminal_velocity, headroom)
     centres = (boxes[:, :2] + boxes[:, 3:5]) / 2
-    targets = KDTree(centres).query(centres, min(NEIGHBOURS, count))[1].reshape(count, -1)
+    targets = _nearest(centres, centres)
     origins = np.broadcast_to(np.arange(count)[:, None], targets.shape)
     possible = gaps(boxes[origins], boxes[targets]) < longest + 2 * rules.BODY_RADIUS
     jumps = (np.ones(possible.sum()), (origins[possible], targets[possible]))
     groups = connected_components(coo_array(jumps, shape=(count, count)), directed=False)[1]
-    soles = level.nav.points[[start.node for start in level.starts]] - (0, 0, 1)
-    return np.isin(groups, groups[contacts(soles, soles, boxes)[1]])
+    starts = level.nav.points[[start.node for start in level.starts]]
+    near = _nearest(centres, starts[:, :2])
+    return np.isin(groups, groups[near[islands_under(boxes[near], starts[:, None])]])
+
+
+def _nearest(centres: NDArray[np.float64], places: NDArray[np.float64]) -> NDArray[np.int64]:
+    """A row of islands for each place."""
+    found = KDTree(centres).query(places, min(NEIGHBOURS, len(centres)))[1]
+    return np.reshape(found, (len(places), -1))
 
 
 def gaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -47,7 +47,6 @@ def test_distances_agree_with_floyd_warshall(monkeypatch, visits, edges, nodes):
 def test_a_path_has_the_shortest_length(edges, source, target):
     found, distances = paths_of(edges), floyd_warshall(edges)
     assert np.array_equal(found.from_node(source), distances[source])
-    assert np.array_equal(found.to_node(target), distances[:, target])
     nodes = found.path(source, target, limit=distances[source, target])
     if np.isinf(distances[source, target]):
         assert nodes is None

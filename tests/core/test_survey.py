@@ -75,3 +75,10 @@ def test_ragged_ranges():
     assert (owners.tolist(), numbers.tolist()) == ([0, 0, 2], [5, 6, -2])
     here, there = matches(np.array([3, 9, 1]), np.array([1, 3, 3]))
     assert (here.tolist(), there.tolist()) == ([0, 0, 2], [1, 2, 0])
+
+
+def test_a_bot_cannot_move_the_map_under_the_others():
+    level = room()
+    with pytest.raises(ValueError, match="read-only"):
+        known_map(level).points[0] -= 100
+    assert level.nav.points.flags.writeable

@@ -24,3 +24,11 @@ def test_islands_are_reached_through_others():
 
 def test_a_low_ceiling_shortens_the_jump_and_a_slow_fall_lengthens_it():
     assert longest_jump(950, headroom=20) < longest_jump(950) < longest_jump(950, 100)
+
+
+def test_every_start_counts():
+    islands = [(x, 400, 0, x + 200, 600, 64) for x in (0, 1000, 2000, 3000)]
+    points = [(100, 500, 64), (2210, 500, 64), (3100, 500, 0)]
+    starts = [{"node": node} for node in range(3)]
+    level = room(points, gravity=(0, 0, -5000), islands=islands, starts=starts)
+    assert reachable_islands(level).tolist() == [True, False, True, False]
