@@ -30,11 +30,14 @@ for name in COMMANDS:
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console has every letter.
+        # Not every console has every letter, and a closed pipe must show before the exit.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         app(prog_name="botbench")
     except (InputError, Failure) as error:
         print("error:", *str(error).splitlines(), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        sys.exit(f"error: {error}")
     except MemoryError:
         sys.exit("error: out of memory")

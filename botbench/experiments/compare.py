@@ -1,6 +1,6 @@
 """Solvers side by side, each climbing a ladder of sizes until it fails."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, cast
@@ -22,12 +22,13 @@ from botbench.generators.catalog import level_parameters
 from botbench.generators.families import Family, find_family
 from botbench.pddl import check_encoding
 from botbench.planning.budget import check_budget
+from botbench.planning.plugins import as_list
 from botbench.planning.worker import DEFAULT_MEMORY_MB
 
 
 def compare(
     family: str = "water",
-    solvers: Sequence[Any] | str | None = None,
+    solvers: Any = None,
     *,
     sizes: Iterable[int] | None = None,
     seeds: int = 3,
@@ -55,8 +56,8 @@ def compare(
     limits: dict[str, Any] = {"budget": float(budget), "encoding": encoding, "memory_mb": memory_mb}
     settings = dict(settings or {})
     conditions = limits | {"graph": graph} | level_conditions(settings)
-    names = [solvers] if isinstance(solvers, str) else solvers
-    entrants = solver_entrants(names, chosen.problem_kind, seeds=seeds, **limits)
+    names = None if solvers is None else as_list(solvers)
+    entrants = solver_entrants(names, chosen.problem_kind, seeds=len(seed_list), **limits)
     contenders = [entrant.contender for entrant in entrants]
     command = command_line(
         "compare",
@@ -72,7 +73,7 @@ def compare(
         memory=memory_mb,
     )
     experiment = Experiment("compare", family, conditions)
-    supply = problem_supply(family, graph, settings, (ladder[0], first_seed))
+    supply = problem_supply(family, graph, settings, (ladder[0], seed_list[0]))
     with open_runner(experiment, entrants, supply, command, venue) as runner:
         runs = _climb(runner, entrants, ladder, seed_list, strict=sizes is not None)
         rulings = referee_runs(runner, entrants, runs)

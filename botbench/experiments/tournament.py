@@ -1,6 +1,6 @@
 """Bots side by side, each alone on the same levels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,13 +14,14 @@ from botbench.experiments.running.command_line import command_line
 from botbench.experiments.running.runner import Venue, open_runner, seed_range
 from botbench.experiments.running.supply import level_conditions, level_supply
 from botbench.generators.catalog import level_parameters, read_settings
+from botbench.planning.plugins import as_list
 from botbench.planning.registry import resolve
 from botbench.planning.worker import DEFAULT_MEMORY_MB
 
 
 def tournament(
     kind: str,
-    bots: Sequence[Any] | str,
+    bots: Any,
     *,
     settings: Mapping[str, Any] | None = None,
     configs: Iterable[AnyPath] = (),
@@ -47,7 +48,7 @@ def tournament(
     check_episode(seconds)
     limits: dict[str, Any] = {"seconds": seconds, "memory_mb": memory_mb}
     spec = resolve(solver)
-    entrants = bot_entrants([bots] if isinstance(bots, str) else bots, solver=spec, **limits)
+    entrants = bot_entrants(as_list(bots), solver=spec, **limits)
     contenders = [entrant.contender for entrant in entrants]
     command = command_line(
         "tournament",
@@ -63,7 +64,7 @@ def tournament(
     )
     conditions = limits | {"solver": spec.name} | level_conditions(merged)
     experiment = Experiment("tournament", kind, conditions)
-    supply, runs = level_supply(kind, merged, first_seed), []
+    supply, runs = level_supply(kind, merged, seed_list[0]), []
     with open_runner(experiment, entrants, supply, command, venue) as runner:
         runner.progress.expect(len(entrants) * seeds)
         for name, instance, record, reused in runner.run(entrants, 0, seed_list, f"{kind} levels"):

@@ -26,7 +26,7 @@ class Family:
 
 
 _DEPTHS = tuple(2**power for power in range(16))
-_FLOODS = tuple(5 * 2**power for power in range(9))
+_FLOODS = tuple(5 * 2**power for power in range(12))
 _TOURS = (5, 10, 15, 20, 24, 40, 60, 100, 200, 300, 500, 1000, 2000)
 
 FAMILIES = {

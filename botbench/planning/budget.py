@@ -10,6 +10,7 @@ from botbench.core.check import Problem
 from botbench.core.errors import InputError
 from botbench.core.limits import MAX_BUDGET_SECONDS
 from botbench.core.rules import THINKING_SECONDS
+from botbench.core.seeds import as_seed
 from botbench.planning.host import from_json, host_solver
 from botbench.planning.protocol import Answer
 from botbench.planning.registry import SolverInfo, resolve
@@ -84,6 +85,7 @@ class SolverWorker:
         """`deadline` is the time that the solver is told it has; by default, nearly the budget."""
         if budget != math.inf or work == math.inf:
             check_budget(budget)
+        seed = as_seed(seed)
         if deadline is None:
             deadline = budget - min(_HAND_OVER_SECONDS, budget / 5)
         try:
@@ -205,6 +207,10 @@ class SolverWorker:
                     plan, bound = _either(value[0], plan), _either(value[1], bound)
         except TimeoutError:
             self._kill()
+        except _Fault as fault:
+            if plan is None or fault.status != "out_of_memory":
+                raise
+            answer = Answer("gave_up", message=f"stopped: {fault.message}")
         return replace(answer, plan=_either(answer.plan, plan), bound=_either(answer.bound, bound))
 
 

@@ -6,6 +6,7 @@ import pkgutil
 import re
 import sys
 import types
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import PathFinder
@@ -95,6 +96,11 @@ def find(name: Any, group: str) -> Plugin:
         noun = group.removeprefix("botbench.").removesuffix("s")
         raise InputError(f"unknown {noun} {base!r}; {did_you_mean(base, installed(group))}")
     return Plugin(name, installed(group)[base], options)
+
+
+def as_list(names: Any) -> list[Any]:
+    """One solver or bot, or several."""
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def existing_file(path: str) -> Path:

@@ -1,5 +1,6 @@
 """Which solvers there are, and what each says about itself."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,8 @@ class SolverInfo:
 
 def resolve(name: Any) -> Plugin:
     """Take a name, `up:ENGINE`, `file.py:Class`, `planner.toml`, a class or an instance."""
+    if isinstance(name, os.PathLike):
+        name = os.fspath(name)
     if isinstance(name, str):
         base, options = split_options(name)
         if base.endswith(".toml"):

@@ -3,6 +3,7 @@
 import os
 import pickle
 import queue
+import shutil
 import signal
 import subprocess
 import sys
@@ -58,8 +59,11 @@ class Worker:
         self._output = bytearray()
         self.send([str(Path(folder).absolute()) for folder in sys.path])
         self.send((function, arguments))
-        self._keeper = _start_keeper(memory_mb, core)
-        self._stop = weakref.finalize(self, _stop, self._keeper, self._outbox)
+        self.folder = Path(tempfile.mkdtemp(prefix="botbench-"))
+        self._keeper = _start_keeper(str(self.folder), memory_mb, core)
+        self._stop = weakref.finalize(
+            self, _stop, self._keeper, self._outbox, self.folder, os.getpid()
+        )
         _in_background(_pass_out, self._outbox, self._keeper.stdin)
         _in_background(_pass_in, self._keeper.stdout, self._inbox)
         self._listener = _in_background(_keep_tail, self._keeper.stderr, self._output)
@@ -111,8 +115,7 @@ class Worker:
         return WorkerDied("crashed", f"exited with status {status}: {last_line}".rstrip(": "))
 
 
-def _start_keeper(memory_mb: int, core: int | None) -> subprocess.Popen[bytes]:
-    scratch = tempfile.mkdtemp(prefix="botbench-")
+def _start_keeper(scratch: str, memory_mb: int, core: int | None) -> subprocess.Popen[bytes]:
     settings = (os.getpid(), scratch, memory_mb, -1 if core is None else core)
     own_folder = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)
     return subprocess.Popen(
@@ -133,12 +136,20 @@ def _kill(keeper: subprocess.Popen[bytes]) -> None:
             kill_descendants(psutil.Process(keeper.pid))
 
 
-def _stop(keeper: subprocess.Popen[bytes], outbox: queue.SimpleQueue[bytes | None]) -> None:
+def _stop(
+    keeper: subprocess.Popen[bytes],
+    outbox: queue.SimpleQueue[bytes | None],
+    folder: Path,
+    owner: int,
+) -> None:
+    if os.getpid() != owner:  # A fork of the owner is exiting.
+        return
     outbox.put(None)
     while keeper.poll() is None:  # A keeper that is still starting has no worker to kill yet.
         _kill(keeper)
         with suppress(subprocess.TimeoutExpired):
             keeper.wait(0.05)
+    shutil.rmtree(folder, ignore_errors=True)  # On Windows, our open files stop the keeper's try.
 
 
 def _in_background(function: Callable[..., None], *arguments: Any) -> threading.Thread:

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 def time_solver(request: pytest.FixtureRequest) -> "Callable[..., Result]":
     """Time a solver with pytest-benchmark, and fail unless it has a valid plan within the budget.
 
-    `time_solver(solver, problem)` takes a problem or a level; `time_solver(solver, family="water",
-    size=8)` generates one. Other keywords: budget, seed, graph and rounds.
+    `time_solver(solver, problem)` takes what `botbench.solve` takes, and
+    `time_solver(solver, family="water", size=8)` generates a level. Other keywords: budget,
+    seed, graph and rounds.
     """
     if not request.config.pluginmanager.hasplugin("benchmark"):
         pytest.fail("time_solver needs pytest-benchmark: pip install pytest-benchmark", False)
@@ -33,9 +34,13 @@ def time_solver(request: pytest.FixtureRequest) -> "Callable[..., Result]":
         rounds: int = 3,
     ) -> "Result":
         __tracebackhide__ = True
+        from botbench.api.load_problem import load_problem
+        from botbench.generators.families import family_level
         from botbench.planning.budget import SolverWorker
 
-        problem = _posed(problem, family, size, seed, graph)
+        problem = load_problem(
+            family_level(family, size, seed) if problem is None else problem, graph
+        )
         with SolverWorker(solver) as worker:
             results = []
             benchmark.pedantic(
@@ -51,18 +56,3 @@ def time_solver(request: pytest.FixtureRequest) -> "Callable[..., Result]":
         return result
 
     return run
-
-
-def _posed(given: Any, family: str, size: int, seed: int, graph: str) -> Any:
-    from botbench.adapters.tasks import level_task
-    from botbench.core.check import Problem
-    from botbench.core.level import Level
-    from botbench.generators.families import family_level
-
-    if given is None:
-        given = family_level(family, size, seed)
-    if isinstance(given, Level):
-        return level_task(given, graph).problem
-    if not isinstance(given, Problem):
-        raise TypeError("expected a problem or a level; botbench.load_problem reads a file")
-    return given

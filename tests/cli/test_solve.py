@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -65,3 +66,18 @@ def test_help_imports_nothing_heavy():
 
 def test_every_public_name_loads():
     assert all(callable(getattr(botbench, name)) for name in botbench.__all__)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_full_disk_is_one_line():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "botbench", "solvers", "--json"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode != 0
+    assert done.stderr.startswith("error: [Errno 28]")
+    assert "Traceback" not in done.stderr
+
+
+def test_only_mazes_load_scipy_outside_the_worker():
+    code = "import sys, botbench.api.solve; print(*sys.modules)"
+    assert "scipy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -3,13 +3,12 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import psutil
 import pytest
 
 from botbench import InputError, compare
-from botbench.core.files import write_text
 from botbench.experiments.progress import Progress
-from botbench.experiments.reporting import plots
 from botbench.experiments.running import supply
 from tests.experiments.support import copy_plugins, lines, marked_processes, start, stored_runs
 
@@ -25,11 +24,8 @@ def log(tmp_path):
 
 
 @pytest.fixture
-def tours(tmp_path, monkeypatch):
-    """Compare on small mazes in one folder, without the time that charts take."""
-    monkeypatch.setattr(
-        plots, "save_chart", lambda chart, summary, of, png, stamp: write_text(png, "")
-    )
+def tours(tmp_path, no_charts):
+    """Compare on small mazes in one folder."""
 
     def run(*solvers, **options):
         usual = {"sizes": [6], "seeds": 2, "budget": 30, "out": tmp_path / "out"}
@@ -76,6 +72,15 @@ def test_an_edit_to_a_plug_in_or_to_what_it_imports_runs_it_again(tours, my, log
             file.write("# edited\n")
         tours(f"{tmp_path}/top.py:InOrder[log={log}]", seeds=1)
         assert len(lines(log)) == count
+
+
+def test_numpy_numbers_and_one_solver_given_by_its_path(tmp_path):
+    recipe = tmp_path / "planner.toml"
+    recipe.write_text('format = 1\ncommand = "no-such-planner {problem}"\nencoding = "strips"')
+    runs = compare(
+        "water", recipe, sizes=np.arange(1, 3), seeds=np.int64(1), first_seed=np.int64(4)
+    ).runs
+    assert [(run.size, run.seed, run.status) for run in runs] == [(1, 4, "unavailable")]
 
 
 def test_an_edit_during_an_experiment_does_not_reach_it(tours, my):
@@ -152,15 +157,18 @@ def test_every_misbehaviour_gets_its_status_and_the_rest_goes_on(my, tmp_path):
     assert not marked_processes(tmp_path)
 
 
-def test_the_table_names_what_is_missing_and_where_the_files_are(cli, my, tmp_path):
+def test_the_table_names_what_is_missing_and_where_the_files_are(quick_cli, my, tmp_path):
     missing = "my.py:Missing[log=nowhere]"
-    done = cli("compare", "--sizes=1,2", "--budget=60", "--solver=labels", f"--solver={missing}")
+    done = quick_cli(
+        "compare", "--sizes=1,2", "--budget=60", "--solver=labels", f"--solver={missing}"
+    )
     [row, _] = [line.split() for line in done.stdout.splitlines() if "labels" in line]
     assert row == ["labels", "at", "least", "2", "optimal", "proved", "yes"]
     assert f"{missing}: unavailable: pip install what-it-needs" in done.stdout
     for line in done.stdout.splitlines()[-2:]:
         assert (tmp_path / line.split()[1]).is_file()
     assert "size 2" in done.stderr
+    assert max(len(line) for line in done.stdout.splitlines()) <= 80
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux pins runs")

@@ -1,10 +1,11 @@
 """The three ways in: a file, an installed package and a planner's command line."""
 
 import json
-import os
 import shutil
 import tomllib
 from pathlib import Path
+
+from botbench.planning.plugins import installed
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -13,11 +14,11 @@ def rows(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def test_a_file_with_options_and_a_planner_program(cli):
+def test_a_file_with_options_and_a_planner_program(quick_cli):
     file = f"{EXAMPLES}/my_solver.py:BestFirst"
     solvers = [file, f"{file}[greed=100000]", str(EXAMPLES / "pyperplan.toml")]
     options = ["--sizes", "0", "--seeds", "1", "--budget", "60", "--json"]
-    done = cli("compare", *(f"--solver={solver}" for solver in solvers), *options)
+    done = quick_cli("compare", *(f"--solver={solver}" for solver in solvers), *options)
     assert [(row["solver"], row["status"]) for row in rows(done)] == list(
         zip(solvers, ["optimal", "feasible", "feasible"], strict=True)
     )
@@ -35,12 +36,16 @@ def install(package, folder):
     return Path(shutil.copy(package / "botbench_example.py", folder))
 
 
-def test_an_installed_package(cli, tmp_path, monkeypatch):
+def test_an_installed_package(quick_cli, tmp_path, monkeypatch, request):
     module = install(EXAMPLES / "package", tmp_path / "site")
-    monkeypatch.setenv("PYTHONPATH", str(module.parent), prepend=os.pathsep)
+    monkeypatch.syspath_prepend(module.parent)
+    installed.cache_clear()
+    request.addfinalizer(installed.cache_clear)
     line = "compare maze --solver nearest-city --sizes 8 --seeds 1 --budget 60 --json"
-    assert [row["status"] for row in rows(cli(*line.split()))] == ["feasible"]
+    assert [row["status"] for row in rows(quick_cli(*line.split()))] == ["feasible"]
     module.write_text(module.read_text().replace('"feasible", tour', '"gave_up"'))
-    assert [row["status"] for row in rows(cli(*line.split()))] == ["gave_up"]
-    [row] = rows(cli("tournament", "maze", "--bot=wanderer", "--seeds=1", "--seconds=20", "--json"))
+    assert [row["status"] for row in rows(quick_cli(*line.split()))] == ["gave_up"]
+    [row] = rows(
+        quick_cli("tournament", "maze", "--bot=wanderer", "--seeds=1", "--seconds=20", "--json")
+    )
     assert row["distance"] > 2000

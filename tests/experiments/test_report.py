@@ -57,7 +57,7 @@ def test_charts_are_not_drawn_twice(out):
     assert {path: path.stat().st_mtime_ns for path in report(out).charts} == before
 
 
-def test_the_printed_command_repeats_the_experiment(cli, tmp_path):
+def test_the_printed_command_repeats_the_experiment(quick_cli, tmp_path):
     solver = (
         f"{copy_plugins(tmp_path)}:Missing[log=nowhere]",
         f"{tmp_path}/my.py:InOrder[largest=0]",
@@ -65,7 +65,9 @@ def test_the_printed_command_repeats_the_experiment(cli, tmp_path):
     options = {"sizes": [6], "seeds": 1, "first_seed": 7, "settings": {"OneWay": 0.5}}
     page = compare("maze", solver, budget=60, out=tmp_path / "results", **options).report
     command = re.search("<pre>botbench (.*)</pre>", page.read_text(encoding="utf-8"))[1]
-    assert "1 of 2 runs were already" in cli(*shlex.split(command.replace("&#39;", "'"))).stderr
+    assert (
+        "1 of 2 runs were already" in quick_cli(*shlex.split(command.replace("&#39;", "'"))).stderr
+    )
     assert page.read_text(encoding="utf-8").count("<section") == 1
 
 

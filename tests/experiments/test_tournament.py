@@ -10,10 +10,10 @@ from botbench.generators.catalog import make_level
 from tests.experiments.support import copy_plugins, stored_runs
 
 
-def test_failing_bots_end_only_their_own_episodes(cli, tmp_path):
+def test_failing_bots_end_only_their_own_episodes(quick_cli, tmp_path):
     copy_plugins(tmp_path)
     bots = "--bot nearest --bot my.py:Raises --bot my.py:Babbles"
-    done = cli("tournament", "maze", *bots.split(), "--seeds=2", "--seconds=20", "--json")
+    done = quick_cli("tournament", "maze", *bots.split(), "--seeds=2", "--seconds=20", "--json")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
     assert sorted((row["bot"], row["status"]) for row in rows) == sorted(
         [("nearest", "finished"), ("my.py:Raises", "crashed"), ("my.py:Babbles", "invalid")] * 2
@@ -26,7 +26,7 @@ def test_failing_bots_end_only_their_own_episodes(cli, tmp_path):
     assert table.read_text().splitlines()[-1].startswith("2.25,")
 
 
-def test_an_episode_is_that_of_run_and_is_reused_only_at_its_own_length(tmp_path):
+def test_an_episode_is_that_of_run_and_is_reused_only_at_its_own_length(tmp_path, no_charts):
     options = {"settings": {"DamagePerSec": 9}, "seeds": 1, "first_seed": 5, "out": tmp_path}
     [short] = tournament("maze", "nearest", seconds=5, **options).runs
     [long] = tournament("maze", "nearest", seconds=40, **options).runs
@@ -35,6 +35,13 @@ def test_an_episode_is_that_of_run_and_is_reused_only_at_its_own_length(tmp_path
     alone = run(make_level("maze", {"DamagePerSec": 9}, 5), "nearest", 40, 5)
     assert (long.distance, long.survived) == (alone.distance, alone.survived)
     assert short.distance < long.distance
+
+
+def test_a_tournament_has_its_charts(tmp_path):
+    bot = f"{copy_plugins(tmp_path)}:Idle"
+    tournament("lava", bot, seeds=2, seconds=5, out=tmp_path)
+    charts = sorted(path.name.rpartition("-")[2] for path in (tmp_path / "charts").iterdir())
+    assert charts == ["scores.pdf", "scores.png", "survival.pdf", "survival.png"]
 
 
 def test_a_failed_episode_has_no_scores_and_is_not_survived():

@@ -60,8 +60,9 @@ def test_a_fault_gets_its_status_and_the_next_run_works(worker, trick, seconds, 
     assert play(worker, "none").cost == 4
 
 
-def test_an_offer_survives_the_kill(worker):
-    result = play(worker, "offer_and_spin", 1)
+@pytest.mark.parametrize(("trick", "seconds"), [("offer_and_spin", 1), ("offer_and_eat", 30)])
+def test_an_offer_survives_the_kill(worker, trick, seconds):
+    result = play(worker, trick, seconds)
     assert (result.status, result.cost, result.bound) == ("feasible", 4, 2)
 
 

@@ -11,7 +11,7 @@ from botbench import Answer
 
 TRICKS = (
     "none", "hang", "spin", "segfault", "exit", "raise", "eat", "flood", "detach",
-    "detach_and_spin", "offer_and_spin", "late", "nonsense",
+    "detach_and_spin", "offer_and_spin", "offer_and_eat", "late", "nonsense",
 )  # fmt: skip
 _DAEMON = "import os, time\nif not os.fork(): os.setsid(); time.sleep(120)"
 
@@ -64,6 +64,10 @@ class Unruly:
     def do_offer_and_spin(self):
         self.deadline.offer(self.plan, 2)
         self.do_spin()
+
+    def do_offer_and_eat(self):
+        self.deadline.offer(self.plan, 2)
+        self.do_eat()
 
     def do_late(self):
         time.sleep(self.deadline.remaining() + 0.07)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAILING = """
-from botbench import Answer, TourProblem
+from botbench import Answer
 
 class Quits:
     kinds = {"tour"}
@@ -14,7 +14,7 @@ class Quits:
         return Answer("gave_up", message="too hard")
 
 def test_quits(time_solver):
-    time_solver(Quits, TourProblem([[0, 1], [1, 0]]), budget=60)
+    time_solver(Quits, [[0, 1], [1, 0]], budget=60)
 """
 
 

@@ -23,6 +23,9 @@ from botbench.sim.protocol import Bot, Nonsense
 if TYPE_CHECKING:
     from botbench.sim.episode import Entrant
 
+JOURNAL = ".journal"
+"""It lies in the worker's folder, which is removed even if the owner is killed."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -32,18 +35,17 @@ class Request:
     interval: float
     seed: int
     record_plans: bool
-    journal: Path
     exits: dict[int, float]
     """When each bot leaves that has already failed in this episode; -inf if it never loaded."""
 
 
 def host_bots(channel: Channel, solver: Plugin) -> None:
     """Answers each request with any `fault` messages, and then `done` or `bad_input`."""
-    host = _Host(channel, solver)
+    host, path = _Host(channel, solver), Path(JOURNAL).absolute()
     while True:
         request = channel.receive()
         try:
-            with shared_journal(request.journal) as journal:
+            with shared_journal(path) as journal:
                 reply: tuple[str, object] = "done", host.play(request, journal)
         except InputError as error:
             reply = "bad_input", str(error)

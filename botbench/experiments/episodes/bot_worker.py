@@ -1,11 +1,9 @@
 """Episodes in a supervised worker, where a bot's fault ends only its own game."""
 
-import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
 from math import inf
-from pathlib import Path
 from typing import Any, Self
 
 from botbench.bots.loading import find_bot, short_name
@@ -13,10 +11,11 @@ from botbench.core.errors import InputError
 from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.rules import DECISION_SECONDS, THINKING_SECONDS
-from botbench.experiments.episodes.bot_host import Request, host_bots
+from botbench.experiments.episodes.bot_host import JOURNAL, Request, host_bots
 from botbench.experiments.episodes.outcome import Outcome, measures, write_episode
 from botbench.planning.budget import COMPILE_SECONDS
 from botbench.planning.faults import Fault
+from botbench.planning.plugins import as_list
 from botbench.planning.registry import resolve
 from botbench.planning.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 from botbench.sim.journal import NOBODY, Journal, row_count, shared_journal
@@ -44,7 +43,7 @@ class BotWorker:
         core: int | None = None,
         patience: float = PATIENCE_SECONDS,
     ) -> None:
-        self.bots = tuple(map(find_bot, bot if isinstance(bot, list | tuple) else [bot]))
+        self.bots = tuple(map(find_bot, as_list(bot)))
         if not 1 <= len(self.bots) <= MAX_BOTS:
             raise InputError(f"an episode takes from 1 to {MAX_BOTS} bots, not {len(self.bots)}")
         if not patience > 0:
@@ -69,14 +68,12 @@ class BotWorker:
     ) -> list[Outcome]:
         seconds = THESIS_SECONDS[level.kind] if seconds is None else seconds
         rows = check_episode(seconds, interval, len(self.bots))
-        with tempfile.TemporaryDirectory(prefix="botbench-", ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "journal")
-            request = Request(self.bots, level, seconds, interval, seed, out is not None, path, {})
-            try:
-                outcomes = self._outcomes(request, rows)
-            except KeyboardInterrupt:
-                self.close()
-                raise
+        request = Request(self.bots, level, seconds, interval, seed, out is not None, {})
+        try:
+            outcomes = self._outcomes(request, rows)
+        except KeyboardInterrupt:
+            self.close()
+            raise
         if out is not None:
             names = file_stems(map(short_name, self.bots))
             write_episode(level, dict(zip(names, outcomes, strict=True)), interval, out)
@@ -103,12 +100,15 @@ class BotWorker:
         """
         faults: dict[int, Fault] = {}
         while True:
-            with shared_journal(request.journal, rows) as journal:
-                worker = self._worker = self._worker or self._start()
+            worker = self._worker = self._worker or self._start()
+            worker.folder.mkdir(0o700, exist_ok=True)  # It is gone if the worker died while idle.
+            with shared_journal(worker.folder / JOURNAL, rows) as journal:
                 worker.clear_output()
                 worker.send(request)
                 plans = self._supervise(worker, journal, faults)
                 trails = [journal.rows_of(number) for number in range(len(self.bots))]
+            if plans is None:
+                self.close()
             if plans is not None or len(faults) == len(self.bots):
                 break
             exits = {number: trails[number]["time"].max(initial=-inf) for number in faults}
@@ -131,7 +131,7 @@ class BotWorker:
             while (reply := self._receive(worker, journal))[0] == "fault":
                 faults.setdefault(*reply[1])
         except WorkerDied as death:
-            self.close()
+            worker.kill()
             culprit = journal.head()[1]
             blameless = culprit == NOBODY or culprit in faults
             for number in range(len(self.bots)) if blameless else [culprit]:

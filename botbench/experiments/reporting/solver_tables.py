@@ -122,6 +122,8 @@ def gap_table(comparison: Comparison) -> Table:
         return f"{sign}{gap:.2f}" if gap else f"{sign}0"
 
     note = "With ~, no solver proved the optimum of some seed, and the cheapest plan stands in."
+    if all(best.proved for best in comparison.best.values()):
+        note = ""
     return _by_size("Mean gap to the optimum by size, in percent", comparison, cell, note)
 
 

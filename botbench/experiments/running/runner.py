@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath
+from botbench.core.files import AnyPath, check_folder
 from botbench.experiments.progress import Progress
 from botbench.experiments.report import Report, write_report
 from botbench.experiments.results.records import Experiment, Instance, Record
@@ -43,6 +44,7 @@ class Venue:
     progress: Progress
 
     def __post_init__(self) -> None:
+        check_folder(self.out)
         if self.jobs < 1:
             raise InputError(f"jobs must be 1 or more, not {self.jobs}")
         if self.memory_mb < 1:
@@ -52,9 +54,9 @@ class Venue:
 
 
 def seed_range(count: int, first: int) -> range:
-    if not 1 <= count <= MAX_SEEDS:
+    if not isinstance(count, Integral) or not 1 <= count <= MAX_SEEDS:
         raise InputError(f"seeds must be from 1 to {MAX_SEEDS:,}, not {count}")
-    if not 0 <= first <= MAX_SEED - count:
+    if not isinstance(first, Integral) or not 0 <= first <= MAX_SEED - count:
         raise InputError(f"the first seed must be from 0 to {MAX_SEED - count:,}, not {first}")
     return range(first, first + count)
 

@@ -1,5 +1,6 @@
 """Experiments that are killed, interrupted or started twice."""
 
+import glob
 import json
 import random
 import signal
@@ -67,6 +68,19 @@ def test_ctrl_c_keeps_what_ended_and_leaves_no_process(launch, tmp_path):
     assert "Traceback" not in errors
     assert not marked_processes(tmp_path)
     assert stored_runs(tmp_path / "results") == len(ended)
+
+
+def test_a_killed_tournament_leaves_no_folder(tmp_path, monkeypatch):
+    copy_plugins(tmp_path)
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    command = start(tmp_path, "tournament", "maze", "--bot=my.py:Idle", "--seconds=80000")
+    wait_for(lambda: glob.glob("*/.journal", root_dir=scratch))  # noqa: PTH207
+    command.kill()
+    command.communicate()
+    wait_for(lambda: not marked_processes(tmp_path))
+    assert not list(scratch.iterdir())
 
 
 def test_two_commands_on_one_folder_take_turns(launch, tmp_path):
