@@ -1,4 +1,4 @@
-"""The largest inputs that we accept. docs/limits.md gives the reasons."""
+"""The largest inputs that we accept. docs/limits.md lists these and the rest."""
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_CITIES = 5_000
