@@ -79,7 +79,7 @@ def _show_tables(comparison: "Comparison") -> None:
     # It must fit 80 columns, and the remarks name every cause but running out of time.
     experiment.show(solver_tables.depth_table(comparison).without_last_column())
     if find_family(comparison.family).problem_kind == "tour":
-        experiment.show(solver_tables.gap_table(comparison).transposed("Medkits"))
+        experiment.show(solver_tables.gap_table(comparison).transposed("Medkits"), wide=True)
     experiment.show(solver_tables.effort_table(comparison))
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from botbench.cli.output import print_table
+from botbench.cli.output import print_table, print_wide_table
 
 if TYPE_CHECKING:
     from botbench.experiments.progress import Progress
@@ -36,10 +36,10 @@ def watching(as_json: bool) -> Iterator["Progress"]:
         raise
 
 
-def show(table: "Table") -> None:
+def show(table: "Table", wide: bool = False) -> None:
+    """A `wide` table has a column for each contender."""
     if table.rows:
         print(table.title, end="\n\n")
-        print_table(table.headers, table.rows)
-        print()
+        (print_wide_table if wide else print_table)(table.headers, table.rows)
         if table.note:
             print(table.note, end="\n\n")

@@ -51,7 +51,7 @@ def command(
             progress=progress,
         )
     if not as_json:
-        experiment.show(score_table(played))
+        experiment.show(score_table(played), wide=True)
     print(*_remarks(played), sep="\n", file=sys.stderr if as_json else sys.stdout)
 
 

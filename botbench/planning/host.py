@@ -1,5 +1,6 @@
 """A solver inside its worker. `budget.py` holds the other side of this conversation."""
 
+import gc
 import json
 import multiprocessing
 import os
@@ -64,6 +65,8 @@ class _Host:
         if hasattr(self.solver, "warm_up"):
             self.solver.warm_up(kind)
         self.has_helpers = bool(descendants(psutil.Process()))
+        # Going through all that libraries such as Numba hold would pause a run past its deadline.
+        gc.freeze()
         return "done", None
 
     def solve(self, problem: Any, seconds: float, work: float, seed: int) -> Reply:

@@ -35,9 +35,9 @@ def daemons():
 
 def eventually(condition):
     end = time.monotonic() + 30
-    while not condition() and time.monotonic() < end:
+    while not (holds := condition()) and time.monotonic() < end:
         time.sleep(0.02)
-    return condition()
+    return holds
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_nothing_outlives_the_owner(tmp_path, ending):
     owner.send_signal(getattr(signal, ending))
     assert b"Traceback" not in owner.communicate()[1]
     assert len(family) >= 3
-    assert eventually(lambda: not any(map(is_running, family)))
+    assert eventually(lambda: not any(map(is_running, family)) and not daemons())
 
 
 def is_running(process):
