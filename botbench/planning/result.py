@@ -70,7 +70,8 @@ def _verified(problem: Problem, answer: Answer) -> Result:
 
 
 def _finite(bound: Any) -> float | None:
-    if bound is not None and not isinstance(bound, Real):
+    is_number = isinstance(bound, Real)
+    if bound is not None and not is_number:
         raise IllegalPlan(f"the bound {bound!r} is not a number")
     if bound is None or not abs(bound) <= sys.float_info.max:
         return None
