@@ -26,18 +26,36 @@ def commands(page):
                 yield PROGRAMS[words[0]] + words[1:]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if any(commands(p))], ids=lambda p: p.name)
-def test_the_snippets_run(page, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    for arguments in commands(page):
+def long_commands(page):
+    """Experiments in `console` blocks. Those that install something have tests of their own."""
+    for text in re.findall(r"^```console\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+        if "pip install" not in text:
+            for line in re.findall(r"^botbench (.+ --.+)", text, re.M):
+                yield PROGRAMS["botbench"] + shlex.split(line)
+
+
+def run_all(commands, folder):
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    for arguments in commands:
         done = subprocess.run(
             [sys.executable, *arguments],
-            cwd=tmp_path,
+            cwd=folder,
             env=os.environ | {"PYTHONUTF8": "1"},
             capture_output=True,
             encoding="utf-8",
         )
         assert done.returncode == 0, f"{arguments}\n{done.stdout}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(commands(p))], ids=lambda p: p.name)
+def test_the_snippets_run(page, tmp_path):
+    run_all(commands(page), tmp_path)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("page", [p for p in PAGES if any(long_commands(p))], ids=lambda p: p.name)
+def test_the_long_commands_run(page, tmp_path):
+    run_all(long_commands(page), tmp_path)
 
 
 def test_links_lead_somewhere():

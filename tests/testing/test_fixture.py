@@ -23,7 +23,9 @@ def python(folder, *arguments):
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
 
 
-def test_the_example_is_timed_and_a_solver_with_no_plan_fails(tmp_path):
+def test_the_example_is_timed_and_a_solver_with_no_plan_fails(tmp_path, monkeypatch):
+    # pytest-benchmark times nothing if it thinks that it runs in parallel.
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     for name in ("my_solver.py", "test_my_solver.py"):
         shutil.copy(EXAMPLES / name, tmp_path)
     (tmp_path / "test_quits.py").write_text(FAILING)
