@@ -58,7 +58,7 @@ def test_the_published_instances_match_the_library(data):
 
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_each_distance_function_matches_the_library(read, function):
-    points = np.random.default_rng(1).uniform(-80, 80, (40, 2 + function.endswith("3D"))).round(2)
+    points = np.random.default_rng(1).uniform(-80, 80, (40, 2 + function.endswith("3D"))).round(6)
     rows = "".join(f"{n} {' '.join(map(str, point))}\n" for n, point in enumerate(points, 1))
     text = f"DIMENSION: 40\nEDGE_WEIGHT_TYPE: {function}\nNODE_COORD_SECTION\n{rows}"
     # The library takes more digits of pi than TSPLIB prescribes.

@@ -14,7 +14,6 @@ import psutil
 
 _PACKAGES = (
     "botbench", "numpy", "numba", "scipy", "highspy", "ortools", "pyperplan", "python-tsp",
-    "fast-tsp", "unified-planning", "up-fast-downward", "up-enhsp", "up-symk",
 )  # fmt: skip
 
 
