@@ -10,6 +10,7 @@ from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.tours import Found, solve_tour
 from botbench.planning.solvers.tours.costs import integer_costs
+from botbench.planning.solvers.tours.first_look import nearest_neighbour_tour
 from tests.planning.solvers.matrices import KINDS, problem_of
 
 
@@ -61,3 +62,12 @@ def test_a_tour_along_a_missing_path_is_no_answer():
     problem = TourProblem(distances)
     assert solve_tour(problem, Deadline(), lambda *_: Found(range(5))).status == "gave_up"
     assert solve_tour(problem, Deadline(seconds=0), lambda *_: Found()).status == "timeout"
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_the_first_tour_gets_round_the_missing_paths_at_its_end(symmetric):
+    for seed in range(20):
+        problem = problem_of("some missing", 200, seed, symmetric)
+        tour = nearest_neighbour_tour(problem, Deadline())
+        assert sorted(tour) == list(range(200))
+        assert problem.length(tour) < math.inf

@@ -10,6 +10,7 @@ from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.tours.blocks import OutOfTime
 
 _UNCHECKED_STEPS = 64
+_UNCHECKED_SWAPS = 4
 
 
 def nearest_neighbour_tour(problem: TourProblem, deadline: Deadline) -> list[int]:
@@ -25,7 +26,29 @@ def nearest_neighbour_tour(problem: TourProblem, deadline: Deadline) -> list[int
             nearest = int(closed.argmin())
         tour.append(nearest)
         closed[nearest] = math.inf
-    return tour + np.flatnonzero(closed == 0).tolist()
+    return _mended(problem.distances, np.append(tour, np.flatnonzero(closed == 0)), deadline)
+
+
+def _mended(
+    distances: NDArray[np.float64], tour: NDArray[np.int64], deadline: Deadline
+) -> list[int]:
+    """Swap the city before each missing path with one far from it on the tour, where that helps.
+
+    The last legs are left no choice, and a large problem may have no time for another search.
+    """
+    gaps = np.flatnonzero(distances[tour, np.roll(tour, -1)] == math.inf)
+    for steps, gap in enumerate(gaps):
+        if steps >= _UNCHECKED_SWAPS and deadline.expired():
+            break
+        deadline.spend(20 + len(tour) / 20)
+        ring = np.roll(tour, -gap)
+        city, before, others, after = ring[0], ring[1:-2], ring[2:-1], ring[3:]
+        legs = distances[ring[-1], others] + distances[others, ring[1]]
+        legs += distances[before, city] + distances[city, after]
+        if (legs < math.inf).any():
+            places = np.array([gap, (gap + 2 + legs.argmin()) % len(tour)])
+            tour[places] = tour[places[::-1]]
+    return list(map(int, np.roll(tour, -tour.argmin())))
 
 
 def cut_off_city(problem: TourProblem, deadline: Deadline) -> str | None:
