@@ -9,6 +9,7 @@ from botbench.planning.solvers.branch_cut.arcs import Arcs
 from botbench.planning.solvers.branch_cut.relaxation import Solution
 from botbench.planning.solvers.branch_cut.rounding import cheapest_successors, greedy_tour
 from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.local_search.population import evolve
 from botbench.planning.solvers.tours.costs import Costs, common_divisor
 
 _ROOT_WORK_PER_CITY = 20
@@ -48,6 +49,9 @@ class Incumbent:
         self._deadline.spend(100 + 2 * arcs.size)
         work = arcs.size * (_ROOT_WORK_PER_CITY if at_root else _NODE_WORK_PER_CITY)
         improver.run(work, self._deadline, self.rounded_up(solution.bound))
+
+    def evolve(self, bound: int) -> None:
+        evolve(self.improver, bound, self._deadline)
 
 
 def _spacing(costs: Costs, deadline: Deadline) -> int:

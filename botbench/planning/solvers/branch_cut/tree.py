@@ -28,6 +28,8 @@ class _Patience(NamedTuple):
 _AT_ROOT = _Patience(rounds=8, share=0.05, most_rounds=200)
 _AT_NODE = _Patience(rounds=1, share=0.05, most_rounds=30)
 _ROUNDS_PER_ROUNDING = 6
+_EVOLUTION_SPACING = 8
+"""The tour is evolved at the root, and again whenever the tree has grown this many times."""
 _GLARING = -0.2
 """A subtour with less slack than this is cut off even when cutting has stalled."""
 
@@ -57,6 +59,7 @@ class Tree:
     def explore(self) -> None:
         ranks = itertools.count(0, -1)
         queue = [_Node(self.bound, next(ranks), ())]
+        evolve_at = 1
         while queue and queue[0].bound <= self._best.enough:
             self.bound, _, choices = heapq.heappop(queue)
             self._nodes += 1
@@ -64,6 +67,10 @@ class Tree:
             if (open_end := self._cut()) is None:
                 continue
             solution, narrow = open_end
+            if self._nodes >= evolve_at:
+                self._best.evolve(self.bound)
+                self._offer(self.found())
+                evolve_at = _EVOLUTION_SPACING * self._nodes
             bound = max(self.bound, self._best.rounded_up(solution.bound))
             for choice in split(self._lp, solution, narrow, choices, self._best.enough):
                 heapq.heappush(queue, _Node(bound, next(ranks), (*choices, choice)))

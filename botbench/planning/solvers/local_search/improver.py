@@ -16,10 +16,10 @@ _JOURNAL_ENTRIES = 4096
 class Improver:
     """`tour` and `length` are the best so far."""
 
-    def __init__(self, costs: Costs, graph: Graph, seed: int) -> None:
+    def __init__(self, costs: Costs, graph: Graph, seed: int, start: Tour) -> None:
         size = len(costs.matrix)
         self.costs, self.graph = costs, graph
-        self.tour = np.array(costs.start, np.int64)
+        self.tour = np.array(start, np.int64)
         self.length = costs.length(self.tour)
         self.kicks = 0
         cities = np.arange(size, dtype=np.int64)
@@ -38,6 +38,10 @@ class Improver:
         ring.counts[WAITING] = len(tour)
         self._current = self.costs.length(tour)
         self._keep_if_best()
+
+    def fresh_seed(self) -> int:
+        """It follows from the first seed and the kicks so far."""
+        return int(self._ring.counts[RANDOM]) % 2**63
 
     def meets(self, bound: int) -> bool:
         return bound >= self.costs.proof(self.length)

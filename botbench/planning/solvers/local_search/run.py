@@ -5,6 +5,7 @@ import math
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.local_search.ascent import Ascent
 from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.local_search.population import evolve
 from botbench.planning.solvers.tours.costs import Costs
 from botbench.planning.solvers.tours.frame import Found, Offer
 
@@ -14,6 +15,8 @@ _DESCENT_WORK_PER_CITY = 8
 _PATIENCE_PER_CITY = 5_000
 """The search ends after this much work without a better tour."""
 _WORK_BETWEEN_OFFERS = 50_000
+_KICKS_BEFORE_EVOLVING = 250
+"""Work per city. Evolution takes about as long, and shows nothing until it ends."""
 
 
 def search(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Found:
@@ -25,7 +28,7 @@ def prepare(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> tuple[
     """Raise the bound and shorten the tour in turns, since each helps the other."""
     size = len(costs.matrix)
     ascent = Ascent(costs, deadline)
-    improver = Improver(costs, ascent.graph(), seed)
+    improver = Improver(costs, ascent.graph(), seed, costs.start)
     for rounds_done in range(_ROUNDS + 1):
         if rounds_done:
             ascent.climb(improver.tour, min(_STEPS_PER_ROUND, 10 + size // 3))
@@ -41,12 +44,17 @@ def prepare(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> tuple[
 def polish(
     improver: Improver, bound: int, offer: Offer, deadline: Deadline, work: float = math.inf
 ) -> Found:
-    """Kick until the work is done, the bound is met or patience runs out."""
-    patience, idle = len(improver.tour) * _PATIENCE_PER_CITY, 0.0
-    while work > 0 and idle < patience and not improver.meets(bound) and not deadline.expired():
-        before, portion = improver.length, min(work, patience, _WORK_BETWEEN_OFFERS)
+    """Kick until the work is done, the bound is met or patience runs out. Evolve now and then."""
+    size = len(improver.tour)
+    patience, idle, done = size * _PATIENCE_PER_CITY, 0.0, 0.0
+    due = size * _KICKS_BEFORE_EVOLVING
+    while done < work and idle < patience and not improver.meets(bound) and not deadline.expired():
+        before, portion = improver.length, min(work - done, due - done, _WORK_BETWEEN_OFFERS)
         improver.run(portion, deadline, bound)
-        work -= portion
+        done += portion
+        if done >= due:
+            due *= 4
+            done += evolve(improver, bound, deadline)
         idle = 0 if improver.length < before else idle + portion
         offer(Found(improver.tour, bound))
     return Found(improver.tour, bound, {"kicks": improver.kicks})
