@@ -19,6 +19,7 @@ from botbench.generators.families import family_level
 from botbench.planning.budget import SolverWorker
 
 SEEDS = range(8300, 8310)
+MANY_SEEDS = range(424_200, 424_230)
 
 
 def maze(family, size, seed=SEEDS[0]):
@@ -67,19 +68,15 @@ def test_held_karp_memory(figure, kind, scale):
 
 
 @pytest.mark.parametrize(
-    ("family", "size", "target"),
-    [
-        ("maze", 300, 9),
-        ("maze", 500, None),
-        ("maze-directed", 100, 9),
-        ("maze-directed", 200, None),
-    ],
+    ("family", "size"),
+    [("maze", 300), ("maze", 500), ("maze-directed", 100), ("maze-directed", 200)],
 )
-def test_branch_cut_proofs(benchmark, figure, family, size, target):
-    results = once(benchmark, "branch-cut", [maze(family, size, seed) for seed in SEEDS])
+def test_branch_cut_proofs(benchmark, figure, family, size):
+    """The larger size of each family is a stretch goal. Ten seeds say too little about it."""
+    results = once(benchmark, "branch-cut", [maze(family, size, seed) for seed in MANY_SEEDS])
     name = f"branch-cut, {family} {size}"
     proved = sum(result.status == "optimal" for result in results)
-    figure(f"{name}: proved", proved, "of 10", at_least=target)
+    figure(f"{name}: proved", proved, "of 30", at_least=27)
     figure(f"{name}: median time", median(result.seconds for result in results), "s")
     gap = max(result.cost / result.bound - 1 for result in results)
     figure(f"{name}: widest gap to the bound", 100 * gap, "%")
