@@ -142,8 +142,13 @@ def test_nothing_outlives_the_owner(tmp_path, ending):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    assert eventually(daemons)
-    family = psutil.Process(owner.pid).children(recursive=True)
+    family = set()
+
+    def daemon_has_joined():
+        family.update(psutil.Process(owner.pid).children(recursive=True))
+        return family & set(daemons())
+
+    assert eventually(daemon_has_joined)
     owner.send_signal(getattr(signal, ending))
     assert b"Traceback" not in owner.communicate()[1]
     assert len(family) >= 3

@@ -24,7 +24,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise Failure("--scheduler needs Dask: pip install 'botbench[cluster]'") from None
+            raise Failure("--scheduler needs Dask: pip install 'dask[distributed]'") from None
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (ValueError, KeyError) as error:
@@ -44,11 +44,9 @@ class Cluster:
                 self._progress.note("the cluster has no workers yet; waiting for one")
             for first in range(0, len(jobs), _MOST_IN_FLIGHT):
                 futures = {self._submit(job): job for job in jobs[first : first + _MOST_IN_FLIGHT]}
-                # A result that is not fetched at once would be lost with its worker.
-                for future, result in as_completed(
-                    list(futures), loop=self._client.loop, with_results=True, raise_errors=False
-                ):
-                    yield Done(futures.pop(future), *_unpack(result))
+                # Dask could fetch the results, but then hangs if the scheduler dies meanwhile.
+                for future in as_completed(list(futures), loop=self._client.loop):
+                    yield Done(futures.pop(future), *_fetch(future))
         except (OSError, CancelledError):
             raise Failure(
                 f"{self._address}: lost the scheduler; repeat the command to go on"
@@ -76,10 +74,7 @@ class Cluster:
             )
 
 
-def _unpack(result: Any) -> tuple[Any, Any]:
-    """With `raise_errors=False`, Dask gives a failed task as (type, exception, traceback)."""
-    if isinstance(result, CancelledError):
-        raise result
-    if len(result) == 3:
-        return {"status": "crashed", "message": f"{result[0].__name__}: {result[1]}"}, {}
-    return result
+def _fetch(future: Any) -> tuple[Any, Any]:
+    if error := future.exception():
+        return {"status": "crashed", "message": f"{type(error).__name__}: {error}"}, {}
+    return future.result()

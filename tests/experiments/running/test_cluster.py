@@ -125,7 +125,7 @@ def test_the_loss_of_the_scheduler_is_one_line(dask, tmp_path):
     _, errors = command.communicate(timeout=60)
     assert command.returncode == 1
     assert "lost the scheduler" in errors.splitlines()[-1]
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors, errors
     wait_for(lambda: not dask.solver_processes())
 
 
