@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.extending import register_jitable
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (botbench[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -26,6 +27,15 @@ def cached(**options: Any) -> Callable[[Any], Any]:
         return njit(cache=True, **options)(function)
 
     return compile_once
+
+
+# Code that allocates nothing can go without reference counts, which are slow to compile and run.
+_UNCOUNTED: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+kernel = cached(**_UNCOUNTED)
+"""For a function that Python calls."""
+step = register_jitable(**_UNCOUNTED)
+"""For a function that only kernels call. It compiles faster, having no wrapper."""
 
 
 @cache

@@ -9,13 +9,14 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import kernel, step
 from botbench.core.level import Level
 from botbench.core.rules import RESPAWN_SECONDS, RUN_SPEED, STEP_HEIGHT, SUPER_HEALTH
 from botbench.draw.raster import NAMES, rasterise
 from botbench.draw.top_view import top_view
 from botbench.sim import records
 from botbench.sim.player import Player
-from botbench.sim.records import Record, Table, entry_kernel, kernel
+from botbench.sim.records import Record, Table
 
 OWN = 13
 TARGETS = 8
@@ -67,7 +68,7 @@ def _terrain(level: Level, tile: float, extent: Floats) -> NDArray[np.uint8]:
     return np.stack([rasterise(floor.areas, corner, tile, (columns, rows)) for floor in floors])
 
 
-@entry_kernel
+@kernel
 def _sense(
     bodies: Table,
     contacts: Table,
@@ -94,7 +95,7 @@ def _sense(
         senses[i] = min(max(senses[i], -1), 1)
 
 
-@kernel
+@step
 def _own_state(body: Record, frame: Record, senses: Senses) -> None:
     senses[0] = (body.x - frame.x0) / (frame.x1 - frame.x0)
     senses[1] = (body.y - frame.y0) / (frame.y1 - frame.y0)
@@ -103,7 +104,7 @@ def _own_state(body: Record, frame: Record, senses: Senses) -> None:
     senses[6], senses[7], senses[8] = body.health / SUPER_HEALTH, body.grounded, body.volume >= 0
 
 
-@kernel
+@step
 def _nearest_targets(
     body: Record,
     contacts: Table,
@@ -139,12 +140,12 @@ def _nearest_targets(
             farthest = _distance_in(slots, 4 * (TARGETS - 1))
 
 
-@kernel
+@step
 def _distance_in(slots: Senses, at: int) -> float:
     return slots[at] * slots[at] + slots[at + 1] * slots[at + 1] + slots[at + 2] * slots[at + 2]
 
 
-@kernel
+@step
 def _patch(
     body: Record, frame: Record, floors: Floats, terrain: NDArray[np.uint8], patch: Senses
 ) -> None:

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 CLAIMS = ("optimal", "feasible", "unsolvable", "timeout", "gave_up", "unsupported")
 """The statuses that a solver may claim."""
+SOLVED = ("optimal", "feasible")
+"""The claims that come with a plan."""
 FAULTS = ("unavailable", "invalid", "crashed", "out_of_memory")
 """The statuses that only the harness assigns."""
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from botbench.core.check import Problem, check_plan
 from botbench.core.errors import IllegalPlan
-from botbench.planning.protocol import CLAIMS, Answer
+from botbench.planning.protocol import CLAIMS, SOLVED, Answer
 
 _BOUND_TOLERANCE = 1e-9
 """A bound may pass the cost by this share, since sums of floats depend on their order."""
@@ -32,7 +32,7 @@ class Result:
 
     @property
     def solved(self) -> bool:
-        return self.status in ("optimal", "feasible")
+        return self.status in SOLVED
 
 
 def judge(problem: Problem, answer: Answer) -> Result:
@@ -48,7 +48,7 @@ def _verified(problem: Problem, answer: Answer) -> Result:
     if status not in CLAIMS:
         raise IllegalPlan(f"the status {status!r} is not one of {', '.join(CLAIMS)}")
     if answer.plan is None:
-        if status in ("optimal", "feasible"):
+        if status in SOLVED:
             raise IllegalPlan(f"the answer is {status} but has no plan")
         return Result(status=status, bound=bound, message=answer.message, stats=answer.stats)
     score = check_plan(problem, answer.plan)

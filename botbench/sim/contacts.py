@@ -1,16 +1,17 @@
 """What touching things does to a body: pain, pickups, flags and the count of islands."""
 
 from botbench.core import rules
+from botbench.core.compiling import step
 from botbench.core.rules import PAIN_SECONDS, RESPAWN_SECONDS
 from botbench.sim import records
 from botbench.sim.geometry import is_within, touches
 from botbench.sim.grid import thing_in
-from botbench.sim.records import Arena, Record, Table, emit, kernel
+from botbench.sim.records import Arena, Record, Table, emit
 
-pain_hits = kernel(rules.pain_hits)
+pain_hits = step(rules.pain_hits)
 
 
-@kernel
+@step
 def feel(arena: Arena, body: Record, contacts: Table, near: range, now: float) -> None:
     body.moment += 1
     body.volume = -1
@@ -28,7 +29,7 @@ def feel(arena: Arena, body: Record, contacts: Table, near: range, now: float) -
                 emit(arena, now, records.TOUCHED_FLAG, thing.index, 0)
 
 
-@kernel
+@step
 def hurt(arena: Arena, body: Record, now: float, cause: int, damage: int) -> None:
     if damage <= 0 or not body.alive:
         return
@@ -42,7 +43,7 @@ def hurt(arena: Arena, body: Record, now: float, cause: int, damage: int) -> Non
         emit(arena, now, records.DIED, cause, 0)
 
 
-@kernel
+@step
 def _drain(arena: Arena, body: Record, now: float) -> None:
     """The level's drain is a pain volume that a body enters at birth."""
     damage = arena.settings[0].drain
@@ -53,7 +54,7 @@ def _drain(arena: Arena, body: Record, now: float) -> None:
         body.wake_at = min(body.wake_at, body.born + due * PAIN_SECONDS)
 
 
-@kernel
+@step
 def _wade(arena: Arena, body: Record, liquid: Record, contact: Record, now: float) -> None:
     if contact.moment < body.moment - 1:
         contact.since, contact.count = now, 0
@@ -64,7 +65,7 @@ def _wade(arena: Arena, body: Record, liquid: Record, contact: Record, now: floa
     body.wake_at = min(body.wake_at, contact.since + due * PAIN_SECONDS)
 
 
-@kernel
+@step
 def _reach_for(arena: Arena, body: Record, item: Record, contact: Record, now: float) -> None:
     """A body tries once when it comes within reach, and once more when the item returns."""
     if contact.moment < body.moment - 1:
@@ -82,7 +83,7 @@ def _reach_for(arena: Arena, body: Record, item: Record, contact: Record, now: f
             emit(arena, now, records.PICKED_UP, item.index, gain)
 
 
-@kernel
+@step
 def _visit(body: Record, island: Record, contact: Record) -> None:
     standing = body.grounded and body.z == island.z1 and is_within(island.reach, island, body)
     if standing and contact.count == 0:

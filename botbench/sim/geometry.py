@@ -7,13 +7,14 @@ cylinder's centre, and a span that ends before it begins is empty.
 
 from math import inf, sqrt
 
+from botbench.core.compiling import step
 from botbench.core.rules import BODY_HEIGHT
-from botbench.sim.records import Record, kernel
+from botbench.sim.records import Record
 
 Span = tuple[float, float]
 
 
-@kernel
+@step
 def offset_from(thing: Record, body: Record) -> tuple[float, float]:
     """From the nearest point of the thing to the body, seen from above."""
     return (
@@ -22,23 +23,23 @@ def offset_from(thing: Record, body: Record) -> tuple[float, float]:
     )
 
 
-@kernel
+@step
 def is_within(distance: float, thing: Record, body: Record) -> bool:
     dx, dy = offset_from(thing, body)
     return dx * dx + dy * dy < distance * distance
 
 
-@kernel
+@step
 def touches(thing: Record, body: Record) -> bool:
     return thing.z0 - BODY_HEIGHT < body.z < thing.z1 and is_within(thing.reach, thing, body)
 
 
-@kernel
+@step
 def common(first: Span, second: Span) -> Span:
     return max(first[0], second[0]), min(first[1], second[1])
 
 
-@kernel
+@step
 def span_between(low: float, high: float, place: float, speed: float) -> Span:
     if speed == 0:
         return (-inf, inf) if low < place < high else (inf, -inf)
@@ -46,7 +47,7 @@ def span_between(low: float, high: float, place: float, speed: float) -> Span:
     return min(one, other), max(one, other)
 
 
-@kernel
+@step
 def span_from_above(thing: Record, body: Record) -> Span:
     span = _span_in_rectangle(thing, body, thing.reach, 0.0)
     span = _joined(span, _span_in_rectangle(thing, body, 0.0, thing.reach))
@@ -56,7 +57,7 @@ def span_from_above(thing: Record, body: Record) -> Span:
     return span
 
 
-@kernel
+@step
 def span_in_height(thing: Record, body: Record, pull: float) -> Span:
     """For a body that does not turn from rising to falling. Standing on a thing counts."""
     low, high = thing.z0 - BODY_HEIGHT - body.z, thing.z1 - body.z
@@ -67,7 +68,7 @@ def span_in_height(thing: Record, body: Record, pull: float) -> Span:
     return _time_to_cover(-high, -body.vz, -pull), _time_to_cover(-low, -body.vz, -pull)
 
 
-@kernel
+@step
 def _time_to_cover(distance: float, speed: float, acceleration: float) -> float:
     if distance <= 0:
         return -inf if distance < 0 else 0.0
@@ -75,7 +76,7 @@ def _time_to_cover(distance: float, speed: float, acceleration: float) -> float:
     return 2 * distance / (speed + sqrt(final_squared)) if final_squared >= 0 else inf
 
 
-@kernel
+@step
 def _span_in_rectangle(thing: Record, body: Record, wider: float, longer: float) -> Span:
     return common(
         span_between(thing.x0 - wider, thing.x1 + wider, body.x, body.vx),
@@ -83,7 +84,7 @@ def _span_in_rectangle(thing: Record, body: Record, wider: float, longer: float)
     )
 
 
-@kernel
+@step
 def _span_in_disc(dx: float, dy: float, radius: float, body: Record) -> Span:
     speed_squared = body.vx * body.vx + body.vy * body.vy
     if speed_squared == 0:
@@ -97,7 +98,7 @@ def _span_in_disc(dx: float, dy: float, radius: float, body: Record) -> Span:
     return closest - half, closest + half
 
 
-@kernel
+@step
 def _joined(first: Span, second: Span) -> Span:
     if second[0] >= second[1]:
         return first

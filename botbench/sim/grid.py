@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import step
 from botbench.core.ranges import spread
-from botbench.sim.records import Arena, Indices, Record, kernel
+from botbench.sim.records import Arena, Indices, Record
 
 HORIZON = 128.0
 """A cell lists everything that a body in it can touch within this much travel."""
@@ -42,7 +43,7 @@ def _spans(areas: NDArray[np.float64], size: float) -> NDArray[np.float64]:
     return areas[:, 2:] // size - areas[:, :2] // size + 1
 
 
-@kernel
+@step
 def things_near(arena: Arena, x: float, y: float) -> range:
     """The slots of a place's cell, for `thing_in`."""
     grid = arena.settings[0]
@@ -52,6 +53,6 @@ def things_near(arena: Arena, x: float, y: float) -> range:
     return range(arena.cell_starts[cell], arena.cell_starts[cell + 1])
 
 
-@kernel
+@step
 def thing_in(arena: Arena, slot: int) -> Record:
     return arena.things[arena.cell_things[slot]]

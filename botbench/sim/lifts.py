@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import kernel, step
 from botbench.core.rules import STEP_HEIGHT
 from botbench.sim.geometry import is_within
 from botbench.sim.grid import thing_in
-from botbench.sim.records import LIFT, Arena, Record, entry_kernel, kernel
+from botbench.sim.records import LIFT, Arena, Record
 
 CALLING_DISTANCE = 128.0
 NO_JOLT = STEP_HEIGHT / 2
 """A lift moves at most this far between two looks at a body, which then just steps onto it."""
 
 
-@kernel
+@step
 def lift_height(arena: Arena, index: int, now: float) -> float:
     """A trip goes up and down again, and waits at every floor."""
     lift = arena.lifts[index]
@@ -26,13 +27,13 @@ def lift_height(arena: Arena, index: int, now: float) -> float:
     return origin + (target - origin) * min(seconds / lift.move_seconds, 1.0)
 
 
-@entry_kernel
+@kernel
 def lift_heights(arena: Arena, now: float, heights: NDArray[np.float64]) -> None:
     for index in range(len(heights)):
         heights[index] = lift_height(arena, index, now)
 
 
-@kernel
+@step
 def work_lifts(arena: Arena, body: Record, near: range, now: float) -> None:
     for slot in near:
         platform = thing_in(arena, slot)
@@ -48,12 +49,12 @@ def work_lifts(arena: Arena, body: Record, near: range, now: float) -> None:
             body.wake_at = min(body.wake_at, now + pause)
 
 
-@kernel
+@step
 def _is_idle(lift: Record, now: float) -> bool:
     return now - lift.started >= 2 * lift.legs * (lift.move_seconds + lift.wait_seconds)
 
 
-@kernel
+@step
 def _is_calling(platform: Record, body: Record) -> bool:
     """A body calls by halting on the platform, or beside the shaft upstairs."""
     if body.legs > 0 or not body.grounded:

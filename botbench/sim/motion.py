@@ -2,21 +2,12 @@
 
 from math import inf, sqrt
 
+from botbench.core.compiling import step
 from botbench.core.rules import BODY_HEIGHT, RUN_SPEED, STEP_HEIGHT
 from botbench.sim.contacts import hurt
 from botbench.sim.geometry import is_within, offset_from
 from botbench.sim.grid import thing_in
-from botbench.sim.records import (
-    BUMPED,
-    FALL,
-    FELL,
-    LANDED,
-    LIFT,
-    Arena,
-    Record,
-    emit,
-    kernel,
-)
+from botbench.sim.records import BUMPED, FALL, FELL, LANDED, LIFT, Arena, Record, emit
 
 SAFE_LANDING_SPEED = 1200.0
 WATER_CUSHION = 100.0
@@ -26,7 +17,7 @@ SKIN = 1e-3
 """Lengths and speeds below this are rounding."""
 
 
-@kernel
+@step
 def arrive(body: Record) -> None:
     """Tick off the points of the move that the body has reached."""
     while body.grounded and body.legs > 0 and _distance_to_go(body) < SKIN:
@@ -35,12 +26,12 @@ def arrive(body: Record) -> None:
         body.legs -= 1
 
 
-@kernel
+@step
 def seconds_to_arrive(body: Record) -> float:
     return _distance_to_go(body) / RUN_SPEED if body.grounded and body.legs > 0 else inf
 
 
-@kernel
+@step
 def find_footing(arena: Arena, body: Record, near: range, now: float) -> None:
     floor, ceiling = _floor_and_ceiling(arena, body, near)
     if body.grounded:
@@ -56,7 +47,7 @@ def find_footing(arena: Arena, body: Record, near: range, now: float) -> None:
         body.z, body.vz = ceiling - BODY_HEIGHT, 0.0
 
 
-@kernel
+@step
 def aim(body: Record) -> None:
     """On the ground a body turns at once. In the air it cannot steer."""
     if not body.grounded:
@@ -69,7 +60,7 @@ def aim(body: Record) -> None:
         body.run_x, body.run_y = RUN_SPEED * body.face_x, RUN_SPEED * body.face_y
 
 
-@kernel
+@step
 def push_off(body: Record, now: float) -> None:
     if body.jump_speed > 0:
         body.vz, body.grounded, body.jump_speed = body.jump_speed, False, 0.0
@@ -80,7 +71,7 @@ def push_off(body: Record, now: float) -> None:
     body.wake_at = min(body.wake_at, body.second_at)
 
 
-@kernel
+@step
 def slide(arena: Arena, body: Record, near: range, now: float) -> None:
     """Take from the velocity whatever leads into a wall. Wedged between two, the body stops."""
     body.vx, body.vy = body.run_x, body.run_y
@@ -92,7 +83,7 @@ def slide(arena: Arena, body: Record, near: range, now: float) -> None:
     body.sliding = sliding
 
 
-@kernel
+@step
 def is_in_the_way(thing: Record, body: Record) -> bool:
     """Whether the thing is solid, too high to step onto and too low to pass under."""
     climb = STEP_HEIGHT if body.grounded else 0.0
@@ -101,13 +92,13 @@ def is_in_the_way(thing: Record, body: Record) -> bool:
     )
 
 
-@kernel
+@step
 def _distance_to_go(body: Record) -> float:
     dx, dy = body.first_x - body.x, body.first_y - body.y
     return sqrt(dx * dx + dy * dy)
 
 
-@kernel
+@step
 def _floor_and_ceiling(arena: Arena, body: Record, near: range) -> tuple[float, float]:
     floor, ceiling = -inf, inf
     overshoot = SKIN + abs(body.vz) * 2 * HAIR
@@ -122,7 +113,7 @@ def _floor_and_ceiling(arena: Arena, body: Record, near: range) -> tuple[float, 
     return floor, ceiling
 
 
-@kernel
+@step
 def _land(arena: Arena, body: Record, floor: float, now: float) -> None:
     speed = -body.vz - (WATER_CUSHION if body.volume >= 0 else 0.0)
     body.z, body.vz, body.grounded = floor, 0.0, True
@@ -130,7 +121,7 @@ def _land(arena: Arena, body: Record, floor: float, now: float) -> None:
     hurt(arena, body, now, FALL, int(100 * (speed - SAFE_LANDING_SPEED) / SAFE_LANDING_SPEED))
 
 
-@kernel
+@step
 def _deflect(arena: Arena, body: Record, near: range) -> bool:
     deflected = False
     for slot in near:

@@ -3,16 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from botbench.core.compiling import cached
-
-# Nothing here allocates, so it goes without reference counts, which are slow to compile and run.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-entry_kernel = cached(**_OPTIONS)
-kernel = register_jitable(**_OPTIONS)
-"""Compiled as part of the entry kernel that calls it."""
+from botbench.core.compiling import step
 
 Record = Any
 """One row of a table, with its columns as attributes."""
@@ -71,7 +64,7 @@ class Arena(NamedTuple):
     events: Table
 
 
-@kernel
+@step
 def emit(arena: Arena, time: float, kind: int, index: int, amount: int) -> None:
     settings = arena.settings[0]
     if settings.event_count < len(arena.events):

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import kernel, step
 from botbench.sim.geometry import common, span_between
 from botbench.sim.grid import HORIZON, thing_in, things_near
 from botbench.sim.protocol import Point, SeenBot, SeenFlag, View
-from botbench.sim.records import ISLAND, Arena, entry_kernel, kernel
+from botbench.sim.records import ISLAND, Arena
 
 if TYPE_CHECKING:
     from botbench.sim.player import Player
@@ -58,7 +59,7 @@ class LazyView(View):
         return seen.nonzero()[0].tolist()
 
 
-@entry_kernel
+@kernel
 def look(
     arena: Arena, bodies: NDArray[np.void], spots: NDArray[np.float64], seen: NDArray[np.bool_]
 ) -> None:
@@ -72,7 +73,7 @@ def look(
             seen[i] = _is_clear(arena, eye, ray, ceil(length / HORIZON) + 1)
 
 
-@kernel
+@step
 def _is_clear(arena: Arena, eye: Point, ray: Point, hops: int) -> bool:
     for hop in range(hops):
         share = hop / hops

@@ -8,6 +8,7 @@ happens. Times are therefore exact, whatever the length of the step.
 
 from math import copysign, inf, sqrt
 
+from botbench.core.compiling import kernel, step
 from botbench.sim.contacts import feel
 from botbench.sim.geometry import common, span_from_above, span_in_height
 from botbench.sim.grid import HORIZON, thing_in, things_near
@@ -22,13 +23,13 @@ from botbench.sim.motion import (
     seconds_to_arrive,
     slide,
 )
-from botbench.sim.records import Arena, Record, Table, entry_kernel, kernel
+from botbench.sim.records import Arena, Record, Table
 
 CURVE_SECONDS = 1 / 32
 """A curved path, along a wall or under sideways gravity, is made of glides this long."""
 
 
-@entry_kernel
+@kernel
 def advance(arena: Arena, bodies: Table, contacts: Table, now: float, end: float) -> int:
     """Move the one body in `bodies`, and return how many events it left in the arena."""
     body, settings = bodies[0], arena.settings[0]
@@ -47,7 +48,7 @@ def advance(arena: Arena, bodies: Table, contacts: Table, now: float, end: float
     return settings.event_count
 
 
-@kernel
+@step
 def _settle(arena: Arena, body: Record, contacts: Table, near: range, now: float) -> None:
     body.wake_at = inf
     arrive(body)
@@ -59,7 +60,7 @@ def _settle(arena: Arena, body: Record, contacts: Table, near: range, now: float
     slide(arena, body, near, now)
 
 
-@kernel
+@step
 def _pull(settings: Record, body: Record) -> float:
     """The vertical acceleration, which ends at terminal velocity."""
     gravity = settings.gravity_z
@@ -68,7 +69,7 @@ def _pull(settings: Record, body: Record) -> float:
     return 0.0 if held or at_limit else gravity
 
 
-@kernel
+@step
 def _longest_glide(settings: Record, body: Record, pull: float) -> float:
     seconds = min(seconds_to_arrive(body), HORIZON / (abs(body.vx) + abs(body.vy) + 1.0))
     if body.sliding or (not body.grounded and (settings.gravity_x or settings.gravity_y)):
@@ -79,7 +80,7 @@ def _longest_glide(settings: Record, body: Record, pull: float) -> float:
     return seconds
 
 
-@kernel
+@step
 def _next_meeting(arena: Arena, body: Record, near: range, pull: float, limit: float) -> float:
     """When the body next meets or leaves a thing, or `limit` if that is sooner."""
     for slot in near:
@@ -97,7 +98,7 @@ def _next_meeting(arena: Arena, body: Record, near: range, pull: float, limit: f
     return limit
 
 
-@kernel
+@step
 def _glide(settings: Record, body: Record, pull: float, seconds: float) -> None:
     body.x += body.vx * seconds
     body.y += body.vy * seconds
@@ -110,6 +111,6 @@ def _glide(settings: Record, body: Record, pull: float, seconds: float) -> None:
         body.run_y = _pulled(body.run_y, settings.gravity_y * seconds, limit)
 
 
-@kernel
+@step
 def _pulled(speed: float, change: float, limit: float) -> float:
     return min(max(speed + change, min(speed, -limit)), max(speed, limit))

@@ -24,6 +24,7 @@ from botbench.experiments.results.records import (
 )
 from botbench.experiments.results.scores import Tournament, summarise_tournament
 from botbench.experiments.results.store import Store, StoredRun
+from botbench.planning.protocol import SOLVED
 
 _EXAMPLES = 3
 _SHOWN_STATS = ("encode_seconds", "search_seconds", "expansions")
@@ -127,7 +128,7 @@ def _tournament_parts(tournament: Tournament) -> list[Table | Chart]:
 
 
 def _causes(stored: list[StoredRun]) -> list[Cause]:
-    failed = (r for r in stored if r.record["status"] not in ("optimal", "feasible", "finished"))
+    failed = (r for r in stored if r.record["status"] not in (*SOLVED, "finished"))
     groups = grouped(failed, lambda run: (run.record["status"], run.contender))
     return [
         Cause(contender, status, len(runs), runs[:_EXAMPLES])

@@ -5,6 +5,8 @@ import json
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
+from botbench.planning.protocol import SOLVED
+
 Record = dict[str, Any]
 """The fields of a `SolverRun` or a `BotRun`, but for those that say who ran on what."""
 
@@ -83,7 +85,7 @@ class SolverRun:
 
     @property
     def solved(self) -> bool:
-        return self.status in ("optimal", "feasible")
+        return self.status in SOLVED
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import kernel
 from botbench.planning.solvers.tours.costs import Costs, Tour
-from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, kernel
+from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints
 
 Coefficients = NDArray[np.int8]
 

@@ -7,7 +7,8 @@ each row that depends on the basis closes a sum. Rows are bit sets, 64 columns t
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, kernel, lowest_bit, step
+from botbench.core.compiling import kernel, step
+from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, lowest_bit
 
 _MOST_SLACK = 0.98
 _MOST_COMPARED = 400

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from botbench.core.compiling import kernel, step
 from botbench.planning.solvers.branch_cut.arcs import Arcs
-from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, kernel, root_of, step
+from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, root_of
 
 EPSILON = 1e-5
 _SETS_PER_CITY = 8

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import kernel, step
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.held_karp.shape import table_shape
 from botbench.planning.solvers.tours.blocks import OutOfTime
-from botbench.planning.solvers.tours.kernels import Ints, kernel, lowest_bit, step
+from botbench.planning.solvers.tours.kernels import Ints, lowest_bit
 
 _BLOCKS_PER_CALL = 64
 _WORK_PER_BLOCK = 8

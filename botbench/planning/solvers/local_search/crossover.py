@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from botbench.core.compiling import kernel, step
 from botbench.planning.solvers.local_search.moves import Graph
-from botbench.planning.solvers.tours.kernels import Flags, Ints, kernel, step
+from botbench.planning.solvers.tours.kernels import Flags, Ints
 
 _CHILDREN = 20
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from botbench.core.compiling import kernel, step
 from botbench.planning.solvers.local_search.moves import MAX_DEPTH, Graph, cost, improve_from
 from botbench.planning.solvers.local_search.ring import (
     ENTRIES,
@@ -13,7 +14,7 @@ from botbench.planning.solvers.local_search.ring import (
     undo,
     wrapped,
 )
-from botbench.planning.solvers.tours.kernels import Flags, Ints, kernel, step
+from botbench.planning.solvers.tours.kernels import Flags, Ints
 
 _LONGEST_WALK = 30
 WAITING, RANDOM = 2, 3

@@ -9,6 +9,7 @@ odd one, and only the move that turns no stretch round is allowed.
 
 from typing import NamedTuple
 
+from botbench.core.compiling import step
 from botbench.planning.solvers.local_search.ring import (
     ENTRIES,
     WORK,
@@ -19,7 +20,7 @@ from botbench.planning.solvers.local_search.ring import (
     swap_stretches,
     undo,
 )
-from botbench.planning.solvers.tours.kernels import Ints, step
+from botbench.planning.solvers.tours.kernels import Ints
 
 MAX_DEPTH = 10
 _WORK_PER_TRY = 16

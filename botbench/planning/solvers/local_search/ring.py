@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from botbench.planning.solvers.tours.kernels import Ints, step
+from botbench.core.compiling import step
+from botbench.planning.solvers.tours.kernels import Ints
 
 
 class Ring(NamedTuple):

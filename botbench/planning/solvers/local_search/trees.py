@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botbench.planning.solvers.tours.kernels import Floats, Ints, kernel, root_of, step
+from botbench.core.compiling import kernel, step
+from botbench.planning.solvers.tours.kernels import Floats, Ints, root_of
 
 
 class Tree(NamedTuple):
