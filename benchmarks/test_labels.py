@@ -9,7 +9,7 @@ import pytest
 
 from botbench.adapters.tasks import level_task
 from botbench.core.rules import THINKING_SECONDS
-from botbench.generators.families import family_level
+from botbench.families.generated import family_level
 from botbench.planning.budget import SolverWorker
 from tests.planning.solvers.shafts import shaft_problem
 from tests.planning.solvers.vials import vial_problem

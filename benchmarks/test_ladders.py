@@ -4,7 +4,7 @@ import pytest
 
 from botbench import compare
 from botbench.experiments.reporting.solver_tables import ranked
-from botbench.generators.families import FAMILIES
+from botbench.families.generated import FAMILIES
 
 FIRST_SEED = 53_000
 OURS = {"water": "labels", "flood": "labels", "maze": "branch-cut"}

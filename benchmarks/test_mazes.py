@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import dijkstra
 from botbench.adapters.tasks import level_task
 from botbench.core.survey import known_map
 from botbench.draw.level import draw_level
+from botbench.families.generated import family_level
 from botbench.generators.catalog import make_level
-from botbench.generators.families import family_level
 
 SEED = 4101
 HUGE = {"LevelBreadth": 200, "LevelWidth": 200}

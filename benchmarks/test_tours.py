@@ -14,8 +14,8 @@ from benchmarks.subtour_loop import shortest_length
 from botbench.adapters.tasks import level_task
 from botbench.core.rules import THINKING_SECONDS
 from botbench.core.tour import TourProblem
-from botbench.core.tsplib import read_tsplib
-from botbench.generators.families import family_level
+from botbench.families.generated import family_level
+from botbench.formats.tsplib import read_tsplib
 from botbench.planning.budget import SolverWorker
 
 SEEDS = range(8300, 8310)

@@ -5,8 +5,8 @@ import pytest
 from botbench.adapters.tasks import level_task
 from botbench.core.errors import InputError
 from botbench.core.survey import known_map
+from botbench.families.generated import family_level
 from botbench.generators.catalog import make_level
-from botbench.generators.families import family_level
 
 SEED = 5201
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from botbench.adapters.contraction import Mask, crossings, safe_points
-from botbench.adapters.damage import edge_costs, edge_damage, fetching_drain
 from botbench.adapters.route import Waypoint, fetch, walk
 from botbench.core import rules
 from botbench.core.detour import DetourProblem, Step
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.known_map import KnownMap
 from botbench.core.ranges import Ints
+from botbench.navigation.contraction import Mask, crossings, safe_points
+from botbench.navigation.damage import edge_costs, edge_damage, fetching_drain
 
 GRAPHS = ("contracted", "full")
 

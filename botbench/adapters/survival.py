@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.adapters.paths import Paths
-from botbench.adapters.shortcuts import with_shortcuts
 from botbench.core import rules
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Travel
 from botbench.core.rules import HEALS, HEALS_UP_TO
+from botbench.navigation.paths import Paths
+from botbench.navigation.shortcuts import with_shortcuts
 from botbench.planning.survival import SurvivalProblem
 
 Floats = NDArray[np.float64]

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from botbench.adapters.paths import Paths
 from botbench.adapters.route import Waypoint, fetch, walk
 from botbench.core.errors import IllegalPlan, InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.limits import MAX_CITIES
 from botbench.core.tour import TourProblem
+from botbench.navigation.paths import Paths
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 from botbench.api.load_problem import is_path, load_problem
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath
+from botbench.formats.files import AnyPath
 from botbench.pddl import check_encoding, write_pddl
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import AnyPath, check_folder
 from botbench.core.level import Level
-from botbench.core.level_file import save_level
+from botbench.formats.files import AnyPath, check_folder
+from botbench.formats.levels import save_level
+from botbench.formats.settings import Configs
 from botbench.generators.catalog import make_level
-from botbench.generators.settings import Configs
 from botbench.planning.registry import resolve
 
 FORMATS = ("json", "t3d", "png")

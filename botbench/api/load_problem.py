@@ -7,12 +7,12 @@ from typing import Any, get_args
 from botbench.adapters.detours import check_graph
 from botbench.adapters.tasks import level_task
 from botbench.core.check import Problem
-from botbench.core.files import AnyPath, naming
-from botbench.core.large_json import read_large_json
 from botbench.core.level import Level, LevelKind
-from botbench.core.level_file import level_from_document
-from botbench.core.problem_file import problem_from_document
 from botbench.core.tour import TourProblem
+from botbench.formats.files import AnyPath, naming
+from botbench.formats.large_json import read_large_json
+from botbench.formats.levels import level_from_document
+from botbench.formats.problems import problem_from_document
 
 
 def load_problem(source: Any, graph: str = "contracted") -> Problem:
@@ -42,7 +42,7 @@ def as_problem(opened: Level | Problem, graph: str, source: Any) -> Problem:
 
 def _read(path: AnyPath) -> Level | Problem:
     if Path(path).suffix.lower() in (".tsp", ".atsp"):
-        from botbench.core.tsplib import read_tsplib
+        from botbench.formats.tsplib import read_tsplib
 
         return read_tsplib(path)
     document = read_large_json(path)

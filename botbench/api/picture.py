@@ -6,10 +6,10 @@ from botbench.adapters.planner import Planner
 from botbench.adapters.route import positions
 from botbench.adapters.tasks import level_task
 from botbench.core.errors import Failure
-from botbench.core.files import AnyPath
 from botbench.core.level import Certificate, Level
 from botbench.core.limits import MAX_CITIES
 from botbench.draw.level import draw_level
+from botbench.formats.files import AnyPath
 from botbench.planning.protocol import FAULTS
 from botbench.planning.result import Result
 

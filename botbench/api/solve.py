@@ -10,8 +10,8 @@ from botbench.core.level import Level
 from botbench.core.rules import THINKING_SECONDS
 from botbench.planning.budget import SolverWorker, check_budget
 from botbench.planning.result import Result
-from botbench.planning.spare import borrowed_worker
-from botbench.planning.worker import DEFAULT_MEMORY_MB
+from botbench.planning.worker_cache import borrowed_worker
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB
 
 
 def solve(

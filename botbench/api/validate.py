@@ -8,12 +8,12 @@ from typing import Any
 from botbench.adapters.detours import GRAPHS
 from botbench.api.load_problem import as_problem, is_path, open_source
 from botbench.core.check import Problem, check_plan
-from botbench.core.documents import parse_json
 from botbench.core.errors import IllegalPlan
-from botbench.core.files import AnyPath, naming, read_bytes, read_text
 from botbench.core.level import Level
-from botbench.core.plan_file import plan_from_document, tour_from_text
 from botbench.core.tour import TourProblem
+from botbench.formats.documents import parse_json
+from botbench.formats.files import AnyPath, naming, read_bytes, read_text
+from botbench.formats.plans import plan_from_document, tour_from_text
 from botbench.pddl.plan_reader import read_plan
 
 _JSON_START = re.compile(rb"[^!-~]*[\[{]")

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.adapters.paths import Paths
 from botbench.adapters.route import Waypoint, walk
 from botbench.bots.legs import is_on_leg
 from botbench.core.known_map import KnownMap
+from botbench.navigation.paths import Paths
 from botbench.sim.protocol import Point
 
 HEIGHT_WEIGHT = np.array([1.0, 1.0, 10.0])

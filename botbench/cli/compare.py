@@ -41,7 +41,7 @@ def command(
 ) -> None:
     """Compare solvers on a ladder of sizes."""
     from botbench.experiments.compare import compare
-    from botbench.generators.settings import read_settings
+    from botbench.formats.settings import read_settings
 
     with experiment.watching(as_json) as progress:
         comparison = compare(
@@ -74,7 +74,7 @@ def _ladder(text: str) -> list[int]:
 
 def _show_tables(comparison: "Comparison") -> None:
     from botbench.experiments.reporting import solver_tables
-    from botbench.generators.families import find_family
+    from botbench.families.generated import find_family
 
     # It must fit 80 columns, and the remarks name every cause but running out of time.
     experiment.show(solver_tables.depth_table(comparison).without_last_column())

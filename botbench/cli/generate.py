@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Generate levels as JSON, as T3D for UnrealEd, or as pictures."""
     from botbench.api.generate import generate_batch
-    from botbench.generators.settings import read_settings
+    from botbench.formats.settings import read_settings
 
     batch = generate_batch(
         kind,

@@ -32,7 +32,7 @@ def command(
     """Compare bots on the same levels."""
     from botbench.experiments.reporting.bot_tables import score_table
     from botbench.experiments.tournament import tournament
-    from botbench.generators.settings import read_settings
+    from botbench.formats.settings import read_settings
 
     with experiment.watching(as_json) as progress:
         played = tournament(

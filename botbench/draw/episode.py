@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy import ndarray
 
-from botbench.core.files import AnyPath, replacing
+from botbench.formats.files import AnyPath, replacing
 
 CHARTS = {
     "maze": ("time", "health"),

@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from botbench.core.files import AnyPath, replacing
 from botbench.core.level import Level, Travel
 from botbench.draw.panels import lay_out
 from botbench.draw.pen import INK, ONE_WAY_COLOUR, Floats, Pen, headings, markers, route_colour
 from botbench.draw.top_view import PALETTE, Floor, floor_of, top_view
+from botbench.formats.files import AnyPath, replacing
 
 DPI = 72
 """A point is then a pixel."""

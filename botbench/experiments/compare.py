@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Any, cast
 
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath, naming
 from botbench.core.limits import MAX_CITIES
 from botbench.core.rules import THINKING_SECONDS
 from botbench.experiments.progress import Progress
@@ -14,16 +13,17 @@ from botbench.experiments.report import Report
 from botbench.experiments.results.comparison import Comparison, summarise_comparison
 from botbench.experiments.results.records import Experiment, SolverRun
 from botbench.experiments.running.command_line import command_line
+from botbench.experiments.running.instances import level_conditions, problem_supply
 from botbench.experiments.running.referee import referee_runs
-from botbench.experiments.running.runner import Runner, Venue, open_runner, seed_range
+from botbench.experiments.running.runner import Runner, RunOptions, open_runner, seed_range
 from botbench.experiments.running.solver_entrant import SolverEntrant, solver_entrants
-from botbench.experiments.running.supply import level_conditions, problem_supply
+from botbench.families.generated import Family, find_family
+from botbench.formats.files import AnyPath, naming
 from botbench.generators.catalog import level_parameters
-from botbench.generators.families import Family, find_family
 from botbench.pddl import check_encoding
 from botbench.planning.budget import check_budget
 from botbench.planning.plugins import as_list
-from botbench.planning.worker import DEFAULT_MEMORY_MB
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB
 
 
 def compare(
@@ -49,7 +49,7 @@ def compare(
     """
     chosen, seed_list = find_family(family), seed_range(seeds, first_seed)
     ladder = list(chosen.sizes) if sizes is None else _checked_sizes(sizes, chosen)
-    venue = Venue(out, jobs, memory_mb, scheduler, progress or Progress())
+    options = RunOptions(out, jobs, memory_mb, scheduler, progress or Progress())
     check_budget(budget)
     if encoding is not None:
         check_encoding(encoding)
@@ -74,7 +74,7 @@ def compare(
     )
     experiment = Experiment("compare", family, conditions)
     supply = problem_supply(family, graph, settings, (ladder[0], seed_list[0]))
-    with open_runner(experiment, entrants, supply, command, venue) as runner:
+    with open_runner(experiment, entrants, supply, command, options) as runner:
         runs = _climb(runner, entrants, ladder, seed_list, strict=sizes is not None)
         rulings = referee_runs(runner, entrants, runs)
         written = runner.finish()

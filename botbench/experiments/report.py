@@ -7,14 +7,14 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath, read_bytes, write_text
 from botbench.experiments.reporting.export import write_csv
 from botbench.experiments.reporting.sections import Chart, Section, read_section
 from botbench.experiments.results.comparison import Comparison, grouped
 from botbench.experiments.results.records import digest
 from botbench.experiments.results.scores import Tournament
 from botbench.experiments.results.store import FILE_NAME, Store, open_store
-from botbench.experiments.running.sources import own_code
+from botbench.experiments.running.fingerprints import own_code
+from botbench.formats.files import AnyPath, read_bytes, write_text
 from botbench.sim.observer import file_stems
 
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from botbench.core.files import AnyPath, check_folder
 from botbench.core.level import Level
-from botbench.core.level_file import load_level
 from botbench.core.rules import DECISION_SECONDS
 from botbench.core.seeds import as_seed
 from botbench.experiments.episodes.bot_worker import PATIENCE_SECONDS, BotWorker
 from botbench.experiments.episodes.outcome import Outcome
-from botbench.planning.worker import DEFAULT_MEMORY_MB
+from botbench.formats.files import AnyPath, check_folder
+from botbench.formats.levels import load_level
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB
 
 __all__ = ["BotWorker", "Outcome", "run"]
 

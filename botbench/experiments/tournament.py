@@ -4,19 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from botbench.core.files import AnyPath
 from botbench.experiments.episodes.bot_worker import THESIS_SECONDS, check_episode
 from botbench.experiments.progress import Progress
 from botbench.experiments.results.records import BotRun, Experiment
 from botbench.experiments.results.scores import Tournament, summarise_tournament
 from botbench.experiments.running.bot_entrant import bot_entrants
 from botbench.experiments.running.command_line import command_line
-from botbench.experiments.running.runner import Venue, open_runner, seed_range
-from botbench.experiments.running.supply import level_conditions, level_supply
+from botbench.experiments.running.instances import level_conditions, level_supply
+from botbench.experiments.running.runner import RunOptions, open_runner, seed_range
+from botbench.formats.files import AnyPath
 from botbench.generators.catalog import level_parameters, read_settings
 from botbench.planning.plugins import as_list
 from botbench.planning.registry import resolve
-from botbench.planning.worker import DEFAULT_MEMORY_MB
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB
 
 
 def tournament(
@@ -43,7 +43,7 @@ def tournament(
     merged = read_settings(configs) | settings
     level_parameters(kind, merged)
     seed_list = seed_range(seeds, first_seed)
-    venue = Venue(out, jobs, memory_mb, scheduler, progress or Progress())
+    options = RunOptions(out, jobs, memory_mb, scheduler, progress or Progress())
     seconds = THESIS_SECONDS[kind] if seconds is None else float(seconds)
     check_episode(seconds)
     limits: dict[str, Any] = {"seconds": seconds, "memory_mb": memory_mb}
@@ -65,7 +65,7 @@ def tournament(
     conditions = limits | {"solver": spec.name} | level_conditions(merged)
     experiment = Experiment("tournament", kind, conditions)
     supply, runs = level_supply(kind, merged, seed_list[0]), []
-    with open_runner(experiment, entrants, supply, command, venue) as runner:
+    with open_runner(experiment, entrants, supply, command, options) as runner:
         runner.progress.expect(len(entrants) * seeds)
         for name, instance, record, reused in runner.run(entrants, 0, seed_list, f"{kind} levels"):
             runs.append(BotRun(bot=name, seed=instance.seed, **record))

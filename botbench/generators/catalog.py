@@ -7,8 +7,8 @@ from typing import Any, get_args
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.level import Level, LevelKind
 from botbench.core.seeds import as_seed
+from botbench.formats.settings import Configs, read_settings
 from botbench.generators.parameters import CommonParameters, parse_parameters
-from botbench.generators.settings import Configs, read_settings
 
 __all__ = ["KINDS", "build_level", "level_parameters", "make_level", "read_settings"]
 

@@ -16,8 +16,7 @@ from botbench.core.ranges import Ints
 from botbench.core.sweep import Floats
 from botbench.generators.bases import add_bases
 from botbench.generators.grid import Grid, both_ways, merged_boxes
-from botbench.generators.layout import Layout, kruskal_layout, shuffled
-from botbench.generators.moving_ai import map_layout
+from botbench.generators.layout import Layout, kruskal_layout, map_layout, shuffled
 from botbench.generators.parameters import CommonParameters, DamageRate, Share
 from botbench.generators.water import WATER_DEPTH
 

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botbench.core.errors import InputError
+from botbench.formats.files import AnyPath, naming
+from botbench.formats.moving_ai import read_map
 
 MAX_CELLS = 300_000
 
@@ -35,6 +37,14 @@ def check_cell_count(count: int) -> None:
 def shuffled(count: int, rng: np.random.Generator) -> NDArray[np.int64]:
     """A random order that needs only `rng.random`, so a new NumPy shuffle changes no level."""
     return np.argsort(rng.random(count), kind="stable")
+
+
+def map_layout(path: AnyPath, rng: np.random.Generator) -> Layout:
+    """The map's obstacles are the only walls. `rng` picks which passages count as loops."""
+    region = read_map(path)
+    with naming(path):
+        check_cell_count(int(region.sum()))
+    return carve(region, 1.0, rng)
 
 
 def kruskal_layout(

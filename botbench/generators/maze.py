@@ -18,10 +18,10 @@ from botbench.generators.layout import (
     Layout,
     check_cell_count,
     kruskal_layout,
+    map_layout,
     shuffled,
 )
 from botbench.generators.lifts import SMALLEST_LIFT_CELL, Shafts
-from botbench.generators.moving_ai import map_layout
 from botbench.generators.parameters import MAX_COUNT, Count, DamageRate, ItemParameters, Share
 from botbench.generators.placement import place_items, place_starts
 

@@ -14,10 +14,10 @@ from pydantic.alias_generators import to_pascal
 from pydantic.fields import FieldInfo
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import naming
 from botbench.core.level import Lights, Physics
 from botbench.core.limits import MAX_HEALTH
-from botbench.generators.settings import Setting, fold
+from botbench.formats.files import naming
+from botbench.formats.settings import Setting, fold
 
 MAX_COUNT = 100_000
 

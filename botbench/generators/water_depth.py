@@ -10,9 +10,9 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import count, takewhile
 
-from botbench.adapters.damage import planned_hits
 from botbench.core.rules import FULL_HEALTH, MEDKIT_HEAL
 from botbench.generators.water_corridor import Corridor, Wading
+from botbench.navigation.damage import planned_hits
 
 _SHAFT_HEAL = 2 * MEDKIT_HEAL
 

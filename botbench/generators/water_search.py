@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botbench.adapters.damage import is_clear_of_tick
 from botbench.generators.layout import shuffled
 from botbench.generators.water_corridor import MAX_SHAFTS, Corridor
 from botbench.generators.water_depth import Depths
+from botbench.navigation.damage import is_clear_of_tick
 
 USUAL_WIDTH = 384
 _CHOICES: dict[str, Sequence[int]] = {

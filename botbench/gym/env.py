@@ -13,8 +13,8 @@ from botbench.core.known_map import KnownMap
 from botbench.core.rules import DECISION_SECONDS
 from botbench.core.survey import known_map
 from botbench.experiments.episodes.bot_worker import check_episode
+from botbench.formats.settings import Configs
 from botbench.generators.catalog import build_level, level_parameters
-from botbench.generators.settings import Configs
 from botbench.gym.camera import Camera
 from botbench.gym.senses import SIZE, Senses, Sensor
 from botbench.gym.tasks import TASKS

@@ -9,7 +9,7 @@ from string import Template
 
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import AnyPath, replacing
+from botbench.formats.files import AnyPath, replacing
 from botbench.pddl.parts import (
     BACK,
     NOTHING,

@@ -16,7 +16,7 @@ from botbench.planning.protocol import Answer
 from botbench.planning.registry import SolverInfo, resolve
 from botbench.planning.result import Result, judge
 from botbench.planning.trial import tiny_problem
-from botbench.planning.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 
 LOAD_SECONDS = 60.0
 """The limit on importing a solver, and on the `warm_up` of a plug-in."""

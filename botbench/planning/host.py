@@ -14,12 +14,12 @@ from typing import Any
 import psutil
 
 from botbench.core.errors import Failure, IllegalPlan, InputError
-from botbench.planning.channel import Channel
 from botbench.planning.faults import MESSAGE_LENGTH, fault_from
 from botbench.planning.plugins import Plugin
-from botbench.planning.processes import descendants, end_own_descendants
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.registry import build
+from botbench.supervisor.channel import Channel
+from botbench.supervisor.processes import descendants, end_own_descendants
 
 Reply = tuple[str, Any]
 """`done` with a value, or `bad_input` or a harness status with a message."""

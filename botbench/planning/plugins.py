@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import naming, read_bytes
+from botbench.formats.files import naming, read_bytes
 
 _NAME_AND_OPTIONS = re.compile(r"(.*?)(?:\[([^/\\=\]]*(?:=.*)?)\])?", re.DOTALL)
 _TRUTH = {"true": True, "false": False, "none": None}

@@ -15,7 +15,7 @@ from botbench.planning.plugins import (
 )
 
 GROUP = "botbench.solvers"
-_COMMAND_PLANNER = "botbench.planning.solvers.command:CommandPlanner"
+_COMMAND_PLANNER = "botbench.planning.backends.command:CommandPlanner"
 
 
 @dataclass(frozen=True)

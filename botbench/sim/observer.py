@@ -10,7 +10,7 @@ import numpy as np
 
 from botbench.core import rules
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath, write_text
+from botbench.formats.files import AnyPath, write_text
 from botbench.sim.protocol import Point
 
 HEADER = "Time,Health,Deaths,Distance,Score,Islands"

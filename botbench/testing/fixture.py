@@ -35,7 +35,7 @@ def time_solver(request: pytest.FixtureRequest) -> "Callable[..., Result]":
     ) -> "Result":
         __tracebackhide__ = True
         from botbench.api.load_problem import load_problem
-        from botbench.generators.families import family_level
+        from botbench.families.generated import family_level
         from botbench.planning.budget import SolverWorker
 
         problem = load_problem(

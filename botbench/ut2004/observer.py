@@ -6,8 +6,8 @@ from math import inf
 from threading import Thread
 
 from botbench.core.errors import Failure
-from botbench.core.files import AnyPath, check_folder
 from botbench.core.rules import DECISION_SECONDS
+from botbench.formats.files import AnyPath, check_folder
 from botbench.sim.observer import check_interval
 from botbench.ut2004.codec import Message, encode
 from botbench.ut2004.link import GameOver, Link

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath
 from botbench.core.rules import DECISION_SECONDS
+from botbench.formats.files import AnyPath
 from botbench.sim.observer import Observer, Sample
 
 

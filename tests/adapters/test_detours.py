@@ -4,8 +4,6 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from botbench.adapters import contraction
-from botbench.adapters.damage import planned_hits
 from botbench.adapters.detours import GRAPHS, detour_task
 from botbench.adapters.route import positions
 from botbench.core.check import check_plan
@@ -13,6 +11,8 @@ from botbench.core.errors import InputError
 from botbench.core.level import Physics
 from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level
+from botbench.navigation import contraction
+from botbench.navigation.damage import planned_hits
 from tests.adapters.capture import assert_captures, planned_damage, repriced, solve
 from tests.sim.levels import medkit, room, water
 

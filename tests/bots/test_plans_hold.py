@@ -13,7 +13,7 @@ from botbench.adapters.planner import Planner
 from botbench.bots.planner import PlannerBot
 from botbench.core.check import check_plan
 from botbench.core.survey import known_map
-from botbench.generators.families import family_level
+from botbench.families.generated import family_level
 from botbench.planning.result import Result
 from tests.bots.arena import episode, events
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from botbench.core.level_file import save_level
+from botbench.formats.levels import save_level
 from botbench.ut2004 import link
 from tests.ut2004.harness import LONG, Raw, serving
 from tests.ut2004.levels import sample_level

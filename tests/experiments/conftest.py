@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from botbench.cli.main import main
-from botbench.core.files import write_text
 from botbench.experiments.reporting import plots
+from botbench.formats.files import write_text
 
 
 @pytest.fixture

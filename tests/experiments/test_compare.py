@@ -9,7 +9,7 @@ import pytest
 
 from botbench import InputError, compare
 from botbench.experiments.progress import Progress
-from botbench.experiments.running import supply
+from botbench.experiments.running import instances
 from tests.experiments.support import copy_plugins, lines, marked_processes, start, stored_runs
 
 
@@ -43,8 +43,8 @@ def test_a_solver_is_dropped_once_it_fails(tours, my):
 
 
 def test_only_what_is_missing_is_run(tours, my, log, tmp_path, monkeypatch):
-    made, family_level = [], supply.family_level
-    monkeypatch.setattr(supply, "family_level", lambda *a: made.append(a) or family_level(*a))
+    made, family_level = [], instances.family_level
+    monkeypatch.setattr(instances, "family_level", lambda *a: made.append(a) or family_level(*a))
     solver, other = f"{my}:InOrder[log={log}]", f"{my}:InOrder[log={log},largest=99]"
     first = tours(solver, other)
     assert (len(lines(log)), len(made)) == (4, 2)

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from botbench.adapters import contraction
 from botbench.adapters.detours import detour_task
 from botbench.core.errors import InputError
-from botbench.core.level_file import level_text
 from botbench.core.survey import known_map
+from botbench.formats.levels import level_text
 from botbench.generators.catalog import make_level
+from botbench.navigation import contraction
 from tests.adapters.capture import assert_captures, planned_damage
 from tests.core.bodies import touching
 from tests.generators.soundness import assert_sound

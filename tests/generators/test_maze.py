@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botbench.core.errors import InputError
-from botbench.core.level_file import level_text, load_level, save_level
+from botbench.formats.levels import level_text, load_level, save_level
 from botbench.generators.catalog import make_level
 from tests.generators.soundness import assert_sound, overlaps
 

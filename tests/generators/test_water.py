@@ -7,9 +7,9 @@ import pytest
 from botbench.adapters.detours import detour_task
 from botbench.core.check import check_plan
 from botbench.core.errors import Failure, InputError
-from botbench.core.level_file import level_text
 from botbench.core.rules import BODY_RADIUS, PICKUP_REACH
 from botbench.core.survey import known_map
+from botbench.formats.levels import level_text
 from botbench.generators.catalog import make_level
 from botbench.generators.water_corridor import Corridor
 from botbench.generators.water_depth import Depths

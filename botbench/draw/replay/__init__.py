@@ -8,10 +8,10 @@ import numpy as np
 from jinja2 import Environment
 from numpy.typing import NDArray
 
-from botbench.core.files import AnyPath, write_text
 from botbench.core.level import Level
 from botbench.core.rules import BODY_RADIUS
 from botbench.draw.top_view import PALETTE, floor_of, top_view
+from botbench.formats.files import AnyPath, write_text
 
 FORMAT = 1
 _COUNTS = ("x", "y", "health", "deaths", "score", "islands")

@@ -14,11 +14,11 @@ from botbench.adapters.planner import Planner
 from botbench.bots.loading import kinds_to_plan
 from botbench.core.errors import InputError
 from botbench.core.level import Level
-from botbench.planning.channel import Channel
 from botbench.planning.faults import Fault, fault_from
 from botbench.planning.plugins import Plugin
 from botbench.sim.journal import NOBODY, Journal, shared_journal
 from botbench.sim.protocol import Bot, Nonsense
+from botbench.supervisor.channel import Channel
 
 if TYPE_CHECKING:
     from botbench.sim.episode import Entrant

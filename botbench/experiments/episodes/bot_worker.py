@@ -8,18 +8,18 @@ from typing import Any, Self
 
 from botbench.bots.loading import find_bot, short_name
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.rules import DECISION_SECONDS, THINKING_SECONDS
 from botbench.experiments.episodes.bot_host import JOURNAL, Request, host_bots
 from botbench.experiments.episodes.outcome import Outcome, measures, write_episode
+from botbench.formats.files import AnyPath
 from botbench.planning.budget import COMPILE_SECONDS
 from botbench.planning.faults import Fault
 from botbench.planning.plugins import as_list
 from botbench.planning.registry import resolve
-from botbench.planning.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 from botbench.sim.journal import NOBODY, Journal, row_count, shared_journal
 from botbench.sim.observer import check_interval, file_stems
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 
 THESIS_SECONDS = {"maze": 150.0, "lava": 210.0, "water": 120.0, "flood": 120.0}
 PATIENCE_SECONDS = 10 * THINKING_SECONDS

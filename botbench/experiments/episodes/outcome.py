@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.core.files import AnyPath
 from botbench.core.level import Level
 from botbench.core.rules import THINKING_SECONDS
+from botbench.formats.files import AnyPath
 from botbench.sim.journal import ROW_TYPE
 from botbench.sim.observer import Observer, Sample
 

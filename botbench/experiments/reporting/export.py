@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from botbench.core.files import replacing
+from botbench.formats.files import replacing
 
 FORMAT = 1
 _FORMULA_SIGNS = ("=", "+", "-", "@")

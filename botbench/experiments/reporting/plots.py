@@ -8,9 +8,9 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from botbench.core.files import replacing
 from botbench.experiments.reporting import bot_charts, solver_charts
 from botbench.experiments.results.records import Experiment
+from botbench.formats.files import replacing
 
 _CHARTS: dict[str, Callable[[Any, dict[str, Any]], Figure]] = {
     "deepest": solver_charts.deepest_chart,

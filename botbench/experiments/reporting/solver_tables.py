@@ -13,7 +13,7 @@ from botbench.experiments.reporting.tables import (
 )
 from botbench.experiments.results.comparison import Comparison, Standing, grouped
 from botbench.experiments.results.records import SolverRun
-from botbench.generators.families import find_family
+from botbench.families.generated import find_family
 
 
 def size_unit(family: str) -> str:

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from botbench.core.errors import Failure, InputError
-from botbench.core.files import AnyPath
 from botbench.experiments.results.records import Contender, Experiment, Instance, Record, digest
+from botbench.formats.files import AnyPath
 
 FILE_NAME = "results.sqlite"
 FORMAT = 1

@@ -10,14 +10,14 @@ from botbench.core.errors import InputError
 from botbench.core.level import Level
 from botbench.experiments.episodes.bot_worker import BotWorker
 from botbench.experiments.results.records import Contender, Record, digest
+from botbench.experiments.running.fingerprints import Snapshot, distinct, own_code
 from botbench.experiments.running.solver_entrant import describe_all
-from botbench.experiments.running.sources import Snapshot, distinct, own_code
 from botbench.planning.budget import LOAD_SECONDS
-from botbench.planning.channel import Channel
 from botbench.planning.plugins import Plugin
 from botbench.planning.registry import resolve
-from botbench.planning.worker import Worker, WorkerDied
 from botbench.sim.observer import as_csv
+from botbench.supervisor.channel import Channel
+from botbench.supervisor.worker import Worker, WorkerDied
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def bot_entrants(
     planner = Snapshot.take(resolve(solver))
     [info] = describe_all([planner.plugin], memory_mb, named=True)
     _check_all(bots, memory_mb)
-    game = own_code("core", "sim", "adapters", "bots")
+    game = own_code("core", "sim", "navigation", "adapters", "bots")
     setting = digest(game, planner.fingerprint, info.version, seconds, memory_mb)
     return [
         BotEntrant(

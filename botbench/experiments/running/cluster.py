@@ -1,4 +1,4 @@
-"""Running jobs on a Dask cluster: the client's end. `node.py` holds the workers' end."""
+"""Running jobs on a Dask cluster: the client's end. `dask_worker.py` holds the workers' end."""
 
 import logging
 import uuid
@@ -12,8 +12,8 @@ import cloudpickle
 
 from botbench.core.errors import Failure, InputError
 from botbench.experiments.progress import Progress
-from botbench.experiments.running import node
-from botbench.experiments.running.bench import Done, Job
+from botbench.experiments.running import dask_worker
+from botbench.experiments.running.jobs import Done, Job
 
 CONNECT_SECONDS = 10
 _MOST_IN_FLIGHT = 2000
@@ -57,7 +57,7 @@ class Cluster:
         # After an interruption the nodes notice by themselves that no more jobs come.
         if self._idle and self._client.status == "running":
             with suppress(OSError, TimeoutError):
-                self._client.run(node.end_session, self._session, on_error="ignore")
+                self._client.run(dask_worker.end_session, self._session, on_error="ignore")
         # Dask logs a lost scheduler at length, and the user has been told already.
         logger = logging.getLogger("distributed.client")
         logger.disabled, was_disabled = True, logger.disabled
@@ -70,7 +70,11 @@ class Cluster:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(
-                node.run_job, self._session, node.code(), cloudpickle.dumps(job), pure=False
+                dask_worker.run_job,
+                self._session,
+                dask_worker.code(),
+                cloudpickle.dumps(job),
+                pure=False,
             )
 
 

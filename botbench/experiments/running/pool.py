@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from botbench.experiments.running.bench import Bench, Done, Job
+from botbench.experiments.running.jobs import Bench, Done, Job
 from botbench.experiments.running.machine import choose_cores, describe_machine
 
 

@@ -7,9 +7,9 @@ from botbench.experiments.results.comparison import grouped
 from botbench.experiments.results.records import REFEREE, SolverRun
 from botbench.experiments.running.runner import Runner
 from botbench.experiments.running.solver_entrant import SolverEntrant, solver_entrants
-from botbench.generators.families import find_family
+from botbench.families.generated import find_family
 from botbench.planning.registry import resolve
-from botbench.planning.worker import DEFAULT_MEMORY_MB
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB
 
 _PROOFS = ("optimal", "unsolvable")
 

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from botbench.core.errors import InputError
-from botbench.core.files import AnyPath, check_folder
 from botbench.experiments.progress import Progress
 from botbench.experiments.report import Report, write_report
 from botbench.experiments.results.records import Experiment, Instance, Record
 from botbench.experiments.results.store import FILE_NAME, Store, open_store, taking_turns
-from botbench.experiments.running.bench import Entrant, Executor, Job
+from botbench.experiments.running.instances import Supply
+from botbench.experiments.running.jobs import Entrant, Executor, Job
 from botbench.experiments.running.machine import usable_cores
 from botbench.experiments.running.pool import Pool
-from botbench.experiments.running.supply import Supply
+from botbench.formats.files import AnyPath, check_folder
 
 MAX_SEEDS = 100_000
 MAX_SEED = 2**31 - 1
@@ -34,7 +34,7 @@ class Finished(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Venue:
+class RunOptions:
     """Where the runs take place and where their results go."""
 
     out: AnyPath | None
@@ -65,10 +65,15 @@ class Runner:
     """Levels are made between batches of runs, so that making them never disturbs a clock."""
 
     def __init__(
-        self, store: Store, experiment: Experiment, supply: Supply, venue: Venue, executor: Executor
+        self,
+        store: Store,
+        experiment: Experiment,
+        supply: Supply,
+        options: RunOptions,
+        executor: Executor,
     ) -> None:
-        self.experiment, self.progress = experiment, venue.progress
-        self._store, self._supply, self._out, self._executor = store, supply, venue.out, executor
+        self.experiment, self.progress = experiment, options.progress
+        self._store, self._supply, self._out, self._executor = store, supply, options.out, executor
 
     def run(
         self, entrants: Sequence[Entrant], size: int, seeds: Iterable[int], title: str
@@ -131,36 +136,42 @@ class Runner:
         }
 
 
-def _open_cluster(venue: Venue, address: str) -> Executor:
+def _open_cluster(options: RunOptions, address: str) -> Executor:
     from botbench.experiments.running.cluster import Cluster
 
-    return Cluster(address, venue.progress)
+    return Cluster(address, options.progress)
 
 
-def _open_pool(venue: Venue) -> Executor:
-    if venue.jobs > (cores := len(usable_cores())):
-        venue.progress.note(f"each run gets a core, so {cores} will run at once, not {venue.jobs}")
-    return Pool(venue.jobs)
+def _open_pool(options: RunOptions) -> Executor:
+    if options.jobs > (cores := len(usable_cores())):
+        options.progress.note(
+            f"each run gets a core, so {cores} will run at once, not {options.jobs}"
+        )
+    return Pool(options.jobs)
 
 
 @contextmanager
 def open_runner(
-    experiment: Experiment, entrants: Sequence[Entrant], supply: Supply, command: str, venue: Venue
+    experiment: Experiment,
+    entrants: Sequence[Entrant],
+    supply: Supply,
+    command: str,
+    options: RunOptions,
 ) -> Iterator[Runner]:
     @cache
     def tell_once() -> None:
-        venue.progress.note(f"waiting for the other command that is running in {venue.out}")
+        options.progress.note(f"waiting for the other command that is running in {options.out}")
 
     with ExitStack() as stack:
         executor = None
-        if venue.scheduler:
-            executor = stack.enter_context(closing(_open_cluster(venue, venue.scheduler)))
-        if venue.out is not None:
-            if not Path(venue.out, FILE_NAME).exists():
-                venue.progress.stage("making the first level")
+        if options.scheduler:
+            executor = stack.enter_context(closing(_open_cluster(options, options.scheduler)))
+        if options.out is not None:
+            if not Path(options.out, FILE_NAME).exists():
+                options.progress.stage("making the first level")
                 supply.make(*supply.first)  # Bad parameters must leave no folder behind.
-            stack.enter_context(taking_turns(Path(venue.out), tell_once))
-        store = stack.enter_context(open_store(venue.out))
+            stack.enter_context(taking_turns(Path(options.out), tell_once))
+        store = stack.enter_context(open_store(options.out))
         store.begin(experiment, [entrant.contender for entrant in entrants], command)
-        executor = executor or stack.enter_context(closing(_open_pool(venue)))
-        yield Runner(store, experiment, supply, venue, executor)
+        executor = executor or stack.enter_context(closing(_open_pool(options)))
+        yield Runner(store, experiment, supply, options, executor)

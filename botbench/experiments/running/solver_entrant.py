@@ -7,8 +7,8 @@ from typing import Any
 
 from botbench.core.errors import InputError
 from botbench.experiments.results.records import Contender, Record, digest
-from botbench.experiments.running.sources import Snapshot, distinct
-from botbench.experiments.running.supply import Posed
+from botbench.experiments.running.fingerprints import Snapshot, distinct
+from botbench.experiments.running.instances import Posed
 from botbench.planning.budget import SolverWorker
 from botbench.planning.plugins import Plugin, installed
 from botbench.planning.registry import GROUP, SolverInfo, describe, resolve

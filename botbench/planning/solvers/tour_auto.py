@@ -6,7 +6,7 @@ from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.branch_cut import BranchCut
 from botbench.planning.solvers.held_karp import HeldKarp
 from botbench.planning.solvers.tours import Costs, Found
-from botbench.planning.solvers.tours.frame import Offer
+from botbench.planning.solvers.tours.base import Offer
 from botbench.planning.solvers.tours.own import AnytimeSolver
 
 _MOST_CITIES_FOR_THE_TABLE = 19

@@ -10,11 +10,11 @@ from threading import Event
 from typing import NamedTuple
 
 from botbench.core.errors import Failure, InputError
-from botbench.core.files import AnyPath, check_folder
 from botbench.core.level import Level
-from botbench.core.level_file import load_level
 from botbench.core.rules import DECISION_SECONDS
 from botbench.core.seeds import as_seed
+from botbench.formats.files import AnyPath, check_folder
+from botbench.formats.levels import load_level
 from botbench.sim.observer import check_interval
 from botbench.sim.world import warm_up
 from botbench.ut2004.codec import encode

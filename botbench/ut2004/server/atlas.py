@@ -4,10 +4,10 @@ from collections import defaultdict
 from functools import cached_property
 from math import dist
 
-from botbench.adapters.paths import Paths
 from botbench.core import rules
 from botbench.core.level import Level, Travel
 from botbench.core.survey import known_map
+from botbench.navigation.paths import Paths
 from botbench.sim.protocol import Point
 from botbench.ut2004.codec import encode
 from botbench.ut2004.heights import FLAG_BASE_HEIGHT, NAV_HEIGHT, PICKUP_HEIGHT, raised

@@ -1,7 +1,7 @@
 """Levels as T3D text, which UnrealEd imports."""
 
-from botbench.core.files import AnyPath, replacing
 from botbench.core.level import Level
+from botbench.formats.files import AnyPath, replacing
 from botbench.ut2004.pickups import STOCK_VARIANTS
 from botbench.ut2004.t3d.furniture import furniture
 from botbench.ut2004.t3d.library import Library

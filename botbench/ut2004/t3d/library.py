@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.core.files import AnyPath, read_text
+from botbench.formats.files import AnyPath, read_text
 from botbench.ut2004.t3d.template import Template, Values
 
 BUILT_IN = Path(__file__).parent / "templates"

@@ -14,7 +14,7 @@ from numba.core.dispatcher import Dispatcher
 
 from botbench.core.errors import InputError
 from botbench.core.tour import TourProblem
-from botbench.core.tsplib import read_tsplib
+from botbench.formats.tsplib import read_tsplib
 from botbench.planning.protocol import Deadline
 from botbench.planning.result import judge
 from botbench.planning.solvers.branch_cut import BranchCut

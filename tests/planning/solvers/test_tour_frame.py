@@ -10,7 +10,7 @@ from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.tours import Found, solve_tour
 from botbench.planning.solvers.tours.costs import integer_costs
-from botbench.planning.solvers.tours.first_look import nearest_neighbour_tour
+from botbench.planning.solvers.tours.presolve import nearest_neighbour_tour
 from tests.planning.solvers.matrices import KINDS, problem_of
 
 

@@ -14,9 +14,9 @@ from botbench.planning.solvers.branch_cut.simplex import SimplexFailed
 from botbench.planning.solvers.branch_cut.tree import Tree
 from botbench.planning.solvers.local_search.ascent import Ascent
 from botbench.planning.solvers.local_search.run import polish, prepare
+from botbench.planning.solvers.tours.base import Found, Offer
 from botbench.planning.solvers.tours.blocks import OutOfTime
 from botbench.planning.solvers.tours.costs import Costs
-from botbench.planning.solvers.tours.frame import Found, Offer
 from botbench.planning.solvers.tours.kernels import Ints
 
 _MOST_CITIES = 1_500

@@ -9,7 +9,7 @@ from botbench.planning.solvers.branch_cut.incumbent import Incumbent
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
 from botbench.planning.solvers.branch_cut.separation import Separator
 from botbench.planning.solvers.branch_cut.shrinking import NarrowSets, narrow_sets
-from botbench.planning.solvers.tours.frame import Found, Offer
+from botbench.planning.solvers.tours.base import Found, Offer
 
 
 class _Patience(NamedTuple):

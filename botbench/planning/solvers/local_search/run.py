@@ -6,8 +6,8 @@ from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.local_search.ascent import Ascent
 from botbench.planning.solvers.local_search.improver import Improver
 from botbench.planning.solvers.local_search.population import evolve
+from botbench.planning.solvers.tours.base import Found, Offer
 from botbench.planning.solvers.tours.costs import Costs
-from botbench.planning.solvers.tours.frame import Found, Offer
 
 _ROUNDS = 3
 _STEPS_PER_ROUND = 100

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.tours import Costs, Found
-from botbench.planning.solvers.tours.frame import Offer
+from botbench.planning.solvers.tours.base import Offer
 from botbench.planning.solvers.tours.own import AnytimeSolver
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.solvers.tours.base import Found, Offer, solve_tour
 from botbench.planning.solvers.tours.costs import Costs
-from botbench.planning.solvers.tours.frame import Found, Offer, solve_tour
 
 _WARM_UP_CITIES = 40
 _WARM_UP_WORK = 30_000

@@ -1,0 +1,1 @@
+"""Where instances come from: a generator, a folder of files or a frozen suite."""

@@ -1,0 +1,166 @@
+"""TSPLIB's .tsp and .atsp files.
+
+tsplib95 parses the fields. It takes a keyword anywhere in the text, even in a comment, and does
+not notice a repeated or missing entry, so the file is cut into entries and counted here.
+"""
+
+import re
+import reprlib
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+from tsplib95.exceptions import ParsingError
+from tsplib95.models import StandardProblem
+
+from botbench.core.errors import InputError, did_you_mean
+from botbench.core.limits import MAX_CITIES, MAX_COORDINATE
+from botbench.core.tour import TourProblem
+from botbench.formats import tsplib_distances as distances
+from botbench.formats.files import AnyPath, naming, read_text
+
+_FIELDS = StandardProblem.fields_by_keyword
+_KEYWORD = re.compile(r"\n[ \t]*+([A-Za-z_]\w*+)[ \t]*+:?")
+_NOT_A_NUMBER = re.compile(r"(?<!\S)(?![-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+(?!\S))\S+")
+_UNSUPPORTED = ("FIXED_EDGES_SECTION", "EDGE_DATA_SECTION")
+
+
+class _Entry(NamedTuple):
+    line: int
+    text: str
+
+
+_Entries = dict[str, _Entry]
+
+
+def read_tsplib(path: AnyPath) -> TourProblem:
+    """City 0 is the one with the file's lowest number."""
+    text = read_text(path)
+    with naming(path):
+        entries = _entries(text)
+        if "TYPE" in entries:
+            _choice(entries, "TYPE", ("TSP", "ATSP"))
+        size = _dimension(_required(entries, "DIMENSION"))
+        function = _choice(entries, "EDGE_WEIGHT_TYPE", ("EXPLICIT", *distances.FUNCTIONS))
+        if function == "EXPLICIT":
+            return TourProblem(_explicit(entries, size))
+        points = _points(_required(entries, "NODE_COORD_SECTION"), size, function)
+        return TourProblem(distances.from_points(function, points))
+
+
+def _entries(text: str) -> _Entries:
+    text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n")
+    entries: _Entries = {}
+    line, position, match = 0, 0, _KEYWORD.search(text)
+    while match and (keyword := match[1].upper()) != "EOF":
+        line, position = line + text.count("\n", position, match.end()), match.end()
+        match = _KEYWORD.search(text, position)
+        entry = _Entry(line, text[position : match.start() if match else None])
+        with naming(f"line {line}"):
+            if keyword not in _FIELDS:
+                hint = did_you_mean(keyword, [*_FIELDS, "EOF"])
+                raise InputError(f"{reprlib.repr(keyword)} is not a TSPLIB keyword; {hint}")
+            if keyword in _UNSUPPORTED:
+                raise InputError(f"{keyword} is not supported")
+            if keyword in entries and keyword != "COMMENT":
+                raise InputError(f"{keyword} is given twice")
+        if keyword == "DIMENSION":
+            _dimension(entry)  # Now, so that a file past the limit is not read to its end.
+        entries[keyword] = entry
+    return entries
+
+
+def _required(entries: _Entries, keyword: str) -> _Entry:
+    if keyword not in entries:
+        raise InputError(f"there is no {keyword}; the file is cut off or is not TSPLIB")
+    return entries[keyword]
+
+
+def _parsed(keyword: str, entry: _Entry) -> Any:
+    try:
+        return _FIELDS[keyword].parse(entry.text.strip())
+    except ParsingError:
+        found = reprlib.repr(entry.text.strip())
+        raise InputError(f"line {entry.line}: {keyword} cannot be {found}") from None
+
+
+def _choice(entries: _Entries, keyword: str, known: Collection[str]) -> str:
+    entry = _required(entries, keyword)
+    # Some published files put a remark after the value.
+    value = "".join(_parsed(keyword, entry).upper().split(maxsplit=1)[:1])
+    if value not in known:
+        raise InputError(
+            f"line {entry.line}: {keyword} {reprlib.repr(value)} is not supported; "
+            f"choose from {', '.join(known)}"
+        )
+    return value
+
+
+def _dimension(entry: _Entry) -> int:
+    size: int = _parsed("DIMENSION", entry)
+    if not 0 <= size <= MAX_CITIES:
+        raise InputError(
+            f"line {entry.line}: DIMENSION must be from 0 to the limit of {MAX_CITIES:,} cities, "
+            f"not {reprlib.repr(size)}"
+        )
+    return size
+
+
+def _check_numbers(entry: _Entry) -> None:
+    if word := _NOT_A_NUMBER.search(entry.text):
+        line = entry.line + entry.text.count("\n", 0, word.start())
+        hint = "; use a decimal point, and spaces between numbers" if "," in word[0] else ""
+        raise InputError(f"line {line}: {reprlib.repr(word[0])} is not a number{hint}")
+
+
+def _check_count(entry: _Entry, found: int, expected: int, noun: str) -> None:
+    if found != expected:
+        cause = "; is the file cut off?" if found < expected else ""
+        raise InputError(
+            f"line {entry.line}: the section has {found:,} {noun}, "
+            f"but DIMENSION calls for {expected:,}{cause}"
+        )
+
+
+def _points(entry: _Entry, size: int, function: str) -> distances.Table:
+    axes = 3 if function.endswith("3D") else 2
+    lines = enumerate(entry.text.split("\n"), entry.line)
+    rows = [_Entry(number, text) for number, text in lines if text.strip()]
+    _check_count(entry, len(rows), size, "cities")
+    points: dict[int, list[float]] = {}
+    for row in rows:
+        _check_numbers(row)
+        if len(row.text.split()) != 1 + axes:
+            raise InputError(f"line {row.line}: expected a city's number and {axes} coordinates")
+        [(city, point)] = _parsed("NODE_COORD_SECTION", row).items()
+        if city in points:
+            raise InputError(f"line {row.line}: city {city} is given twice")
+        if max(map(abs, point)) > MAX_COORDINATE:
+            raise InputError(f"line {row.line}: a coordinate is beyond {MAX_COORDINATE:,}")
+        points[city] = point
+    return np.array([points[city] for city in sorted(points)], np.float64).reshape(size, axes)
+
+
+def _explicit(entries: _Entries, size: int) -> distances.Table:
+    layout = _choice(entries, "EDGE_WEIGHT_FORMAT", distances.LAYOUTS)
+    entry = _required(entries, "EDGE_WEIGHT_SECTION")
+    weights = _weights(entry)
+    _check_count(entry, len(weights), distances.weight_count(layout, size), "distances")
+    matrix = distances.from_weights(layout, size, weights)
+    np.fill_diagonal(matrix, 0)  # Files put any huge number there.
+    if not matrix.max(initial=0) < 2**53:
+        _check_numbers(entry)
+        raise InputError(f"line {entry.line}: a distance is 2**53 or more, and would be rounded")
+    return matrix
+
+
+def _weights(entry: _Entry) -> distances.Table:
+    """The library would make a Python object of each of up to 25 million numbers."""
+    text = entry.text.strip()
+    whole = not any(mark in text for mark in ".eE+-")  # Integers parse several times faster.
+    try:
+        weights = np.fromstring(text, np.int64 if whole else np.float64, sep=" ")
+    except ValueError:
+        _check_numbers(entry)
+        raise InputError(f"line {entry.line}: put plain spaces between the distances") from None
+    return weights.astype(np.float64, copy=False)

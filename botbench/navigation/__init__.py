@@ -1,0 +1,1 @@
+"""Paths, contraction and damage on the known map."""

@@ -1,0 +1,167 @@
+"""Join the stops of a nav graph by the crossings between them.
+
+Damage depends on when the bot last entered the water, so it is exact only from one dry spot to the
+next. Trails grow from all stops at once, an edge a round, until they reach dry ground or would
+kill. A trail is dropped when another from the same stop reached the same point with no more cost
+and no more exposure.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.core.errors import InputError
+from botbench.core.known_map import KnownMap
+from botbench.core.ranges import Ints, matches, spread
+from botbench.core.rules import FULL_HEALTH, RUN_SPEED
+from botbench.core.sweep import Floats
+from botbench.navigation.damage import edge_costs, hits, reentry_damage
+
+MAX_TRAILS = 24_000_000
+_BATCH, _PLACES_PER_BATCH, _FAIR_SAMPLE = 1024, 1_000_000, 32
+_TOLERANCE = 1e-6
+
+Mask = NDArray[np.bool_]
+Trails = NDArray[np.void]
+_TRAIL = np.dtype(
+    [
+        ("source", np.int32),
+        ("node", np.int32),
+        ("parent", np.int32),  # the number of the trail that this one extends, or -1
+        ("hazard", np.int32),  # the worst that it has met
+        ("reentries", np.int32),  # damage from entering liquid again
+        ("damage", np.int32),
+        ("cost", np.int64),
+        ("wet", np.float64),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    rows: Ints
+    """From, to, cost and damage."""
+    ends: Ints
+    """The trail that each row stands for."""
+    nodes: NDArray[np.int32]
+    parents: NDArray[np.int32]
+
+    def path(self, row: int) -> list[int]:
+        """The nav points of a crossing, without the one that it leaves."""
+        backwards, trail = [], self.ends[row]
+        while self.parents[trail] >= 0:
+            backwards.append(int(self.nodes[trail]))
+            trail = self.parents[trail]
+        return backwards[::-1]
+
+
+def safe_points(known: KnownMap) -> Mask:
+    """Where no pain timer runs."""
+    return ~known.wet_points & (known.drain == 0)
+
+
+def crossings(known: KnownMap, stops: Mask) -> Crossings:
+    """Every survivable way between two stops that no other beats on both cost and damage."""
+    parts, before = [], 0
+    for trails in _batches(known, np.flatnonzero(stops)):
+        ends = np.flatnonzero(stops[trails["node"]] & (trails["node"] != trails["source"]))
+        parts.append((trails[ends], before + ends, trails["node"].copy(), trails["parent"].copy()))
+        before += len(trails)
+    arrived, ends, nodes, parents = map(np.concatenate, zip(*parts, strict=True))
+    best = _unbeaten(_places(arrived), arrived["cost"], arrived["damage"])
+    rows = np.column_stack([arrived[name][best] for name in ("source", "node", "cost", "damage")])
+    return Crossings(rows, ends[best], nodes, parents)
+
+
+def _batches(known: KnownMap, sources: Ints) -> Iterator[Trails]:
+    """Each batch samples the whole level, so the first already shows when there are too many."""
+    search, count, before = _Search(known), math.ceil(len(sources) / _BATCH), 0
+    # Few stops on a large level may each reach all of it.
+    places = len(sources) * len(known.points)
+    count = max(count, min(len(sources), _FAIR_SAMPLE, places // _PLACES_PER_BATCH))
+    for batch in range(count):
+        trails = search.run(sources[batch::count], MAX_TRAILS * (batch + 1) // count - before)
+        trails["parent"] += before * (trails["parent"] >= 0)
+        before += len(trails)
+        yield trails
+
+
+def _places(trails: Trails) -> Ints:
+    """One key for each pair of source and node."""
+    return trails["source"].astype(np.int64) << 32 | trails["node"]
+
+
+def _unbeaten(places: Ints, costs: Ints, harms: Floats) -> Ints:
+    """The Pareto front of each place, ordered by place. Harms are at most full health."""
+    order = np.lexsort((harms, costs, places))
+    rank = np.cumsum(np.diff(places[order], prepend=-1) != 0)
+    # Each place lies wholly below the one before, so one running minimum serves them all.
+    lowered = harms[order] - rank * 2.0 * FULL_HEALTH
+    least_before = np.concatenate([[np.inf], np.minimum.accumulate(lowered)])[:-1]
+    return order[lowered < least_before - _TOLERANCE]
+
+
+class _Search:
+    def __init__(self, known: KnownMap) -> None:
+        self.known = known
+        self.edge_order = np.argsort(known.edges[:, 0], kind="stable")
+        self.degrees = np.bincount(known.edges[:, 0], minlength=len(known.points))
+        self.first_edges = np.cumsum(self.degrees) - self.degrees
+        self.edge_costs, self.reentry = edge_costs(known), reentry_damage(known)
+        self.safe = safe_points(known)
+
+    def run(self, sources: Ints, most_trails: int) -> Trails:
+        # The trails so far, ordered by place.
+        self.places: Ints = np.empty(0, np.int64)
+        self.costs: Ints = np.empty(0, np.int64)
+        self.exposures: Floats = np.empty(0)
+        front = np.zeros(len(sources), _TRAIL)
+        front["source"], front["node"], front["parent"] = sources, sources, -1
+        rounds, growing = [self.admit(front)], np.arange(len(front))
+        while len(growing):
+            if len(self.places) + self.degrees[front["node"][growing]].sum() > most_trails:
+                raise InputError(
+                    "the level is too large for the contracted graph: "
+                    f"over {MAX_TRAILS:,} ways lead from dry ground into the water"
+                )
+            numbers = len(self.places) - len(front) + growing
+            front = self.admit(self.extend(front.take(growing), numbers))
+            rounds.append(front)
+            growing = np.flatnonzero(~self.safe[front["node"]])
+        return np.concatenate(rounds)
+
+    def extend(self, trails: Trails, numbers: Ints) -> Trails:
+        """Each trail along each edge that leaves its end, if the bot survives."""
+        known, degrees = self.known, self.degrees[trails["node"]]
+        parent, slot = spread(self.first_edges[trails["node"]], degrees)
+        edge, longer = self.edge_order[slot], trails.take(parent)
+        hazard = known.hazards[edge]
+        same_liquid = known.wet_points[longer["node"]] & (hazard == longer["hazard"])
+        longer["reentries"] += self.reentry[edge] + hazard * ((longer["wet"] > 0) & ~same_liquid)
+        longer["node"], longer["parent"] = known.edges[edge, 1], numbers[parent]
+        longer["hazard"] = np.maximum(longer["hazard"], hazard)
+        longer["cost"] += self.edge_costs[edge]
+        longer["wet"] += known.wet_lengths[edge]
+        damage = longer["hazard"] * hits(longer["wet"]) + longer["reentries"]
+        if known.drain:
+            damage += known.drain * hits(longer["cost"])
+        longer["damage"] = damage
+        return longer.compress(damage < FULL_HEALTH)
+
+    def admit(self, trails: Trails) -> Trails:
+        """Remember and return the trails that neither each other nor earlier ones beat."""
+        places, costs = _places(trails), trails["cost"]
+        exposures = trails["reentries"] + trails["hazard"] * trails["wet"] / RUN_SPEED
+        kept = _unbeaten(places, costs, exposures)
+        new, old = matches(places[kept], self.places)
+        beaten = self.costs[old] <= costs[kept[new]]
+        beaten &= self.exposures[old] <= exposures[kept[new]] + _TOLERANCE
+        kept = np.delete(kept, new[beaten])
+        slots = np.searchsorted(self.places, places[kept])
+        self.places = np.insert(self.places, slots, places[kept])
+        self.costs = np.insert(self.costs, slots, costs[kept])
+        self.exposures = np.insert(self.exposures, slots, exposures[kept])
+        return trails.take(kept)

@@ -1,0 +1,55 @@
+"""Shortest paths on the directed nav graph."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from botbench.core.known_map import KnownMap
+
+SCIPY_VISITS = 3_000_000
+"""Up to this many sources times nodes, SciPy has finished before a compiled kernel has loaded."""
+
+
+class Paths:
+    """Distances are `inf` where there is no path.
+
+    By default an edge costs its length, rounded. Rounding edges rather than whole paths keeps
+    the common step of a grid, which exact tour solvers exploit. An infinite cost closes an edge.
+    """
+
+    def __init__(self, known: KnownMap, costs: NDArray[np.float64] | None = None) -> None:
+        costs = np.rint(known.lengths) if costs is None else np.asarray(costs, float)
+        self._graph = _cheapest_edges(known.edges[:, :2], costs, len(known.points))
+
+    def from_node(self, source: int) -> NDArray[np.float64]:
+        return dijkstra(self._graph, indices=source)
+
+    def between(self, nodes: ArrayLike) -> NDArray[np.float64]:
+        """The distance from each of the nodes to each."""
+        graph, nodes = self._graph, np.asarray(nodes, np.int64)
+        if len(nodes) * graph.shape[0] <= SCIPY_VISITS:
+            return dijkstra(graph, indices=nodes)[:, nodes]
+        from botbench.navigation.wavefront import distance_matrix
+
+        return distance_matrix(graph, nodes)
+
+    def path(self, source: int, target: int, limit: float = np.inf) -> list[int] | None:
+        """The nodes of a shortest path, with both ends. A `limit` on its length saves time."""
+        distances, previous = dijkstra(
+            self._graph, indices=source, return_predecessors=True, limit=limit
+        )
+        if np.isinf(distances[target]):
+            return None
+        nodes = [int(target)]
+        while nodes[-1] != source:
+            nodes.append(int(previous[nodes[-1]]))
+        return nodes[::-1]
+
+
+def _cheapest_edges(ends: NDArray[np.int64], costs: NDArray[np.float64], size: int) -> csr_array:
+    """A sparse matrix would add parallel edges up, so keep the cheapest of each."""
+    order = np.argsort(costs, kind="stable")[: np.isfinite(costs).sum()]
+    _, firsts = np.unique(ends[order] @ [size, 1], return_index=True)
+    kept = order[firsts]
+    return csr_array((costs[kept], tuple(ends[kept].T.astype(np.int32))), shape=(size, size))

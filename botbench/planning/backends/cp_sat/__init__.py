@@ -1,0 +1,26 @@
+"""OR-Tools' CP-SAT on one thread. Both kinds of problem become a circuit."""
+
+from importlib import import_module
+from typing import ClassVar
+
+from botbench.core.check import Problem
+from botbench.core.tour import TourProblem
+from botbench.planning.backends.peer import Peer
+from botbench.planning.protocol import Answer, Deadline
+
+
+class CpSat(Peer):
+    kinds: ClassVar = {"detour", "tour"}
+    package = "ortools"
+    proves_optimality = True
+
+    def warm_up(self, kind: str) -> None:
+        import_module("ortools.sat.python.cp_model")
+
+    def solve(self, problem: Problem, deadline: Deadline, seed: int) -> Answer:
+        from botbench.planning.backends.cp_sat.detours import solve_detours
+        from botbench.planning.backends.cp_sat.tours import solve_circuit
+
+        if isinstance(problem, TourProblem):
+            return solve_circuit(problem, deadline, seed)
+        return solve_detours(problem, deadline, seed)

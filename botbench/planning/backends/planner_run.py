@@ -1,0 +1,151 @@
+"""One run of a planner program: write its input, watch for plans, and say what it has shown."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from botbench.core.check import check_plan
+from botbench.core.detour import DetourProblem, Step
+from botbench.core.errors import Failure, IllegalPlan, InputError
+from botbench.core.limits import MAX_BUDGET_SECONDS
+from botbench.formats.files import read_text
+from botbench.pddl.ground import GroundTask, ground
+from botbench.pddl.parts import TooLarge
+from botbench.pddl.plan_reader import action_lines, read_plan
+from botbench.pddl.sas import sas_text
+from botbench.pddl.writer import write_pddl
+from botbench.planning.backends.costs import fit_costs
+from botbench.planning.backends.program import Program
+from botbench.planning.backends.recipe import PLACEHOLDER, Recipe
+from botbench.planning.protocol import Answer, Deadline
+
+_POLL_SECONDS = 0.005
+_SHOWN_CHARACTERS = 8000
+_FILES = {"domain": "domain.pddl", "problem": "problem.pddl", "sas": "task.sas", "plan": "plan"}
+
+Grounder = Callable[[DetourProblem], GroundTask]
+
+
+def run_planner(
+    recipe: Recipe,
+    problem: DetourProblem,
+    deadline: Deadline,
+    seed: int,
+    here: Path = Path(),
+    grounder: Grounder = ground,
+) -> Answer:
+    if recipe.uses("sas") and recipe.encoding == "numeric":
+        return Answer("unsupported", message="this planner needs a STRIPS encoding, not numeric")
+    # Planners leave files in their working folder and trip over one another's.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        try:
+            run = _Run(recipe, problem, deadline, Path(folder))
+            run.write_input(grounder)
+            return run.answer(seed % 2**31, here)
+        except TooLarge as error:
+            return Answer("unsupported", message=str(error))
+
+
+class _Run:
+    def __init__(
+        self, recipe: Recipe, problem: DetourProblem, deadline: Deadline, folder: Path
+    ) -> None:
+        self.began = time.perf_counter()
+        self.recipe, self.problem, self.deadline, self.folder = recipe, problem, deadline, folder
+        self.fitted = fit_costs(problem, recipe.cost_limit)
+        self.plan_files = recipe.plan or ("plan*" if recipe.uses("plan") else None)
+        self.seen: set[tuple[Path, int, int]] = set()
+        self.best: list[Step] | None = None
+        self.best_cost = math.inf
+        self.fault = ""
+        self.stats: dict[str, Any] = {}
+
+    def answer(self, seed: int, here: Path) -> Answer:
+        stdin = self.folder / _FILES[self.recipe.stdin.strip("{}")] if self.recipe.stdin else None
+        started = time.perf_counter()
+        with Program(self.arguments(seed, here), self.folder, stdin, seed) as program:
+            exit_code = self.watch(program)
+        log = program.log
+        print(log[-_SHOWN_CHARACTERS:], end="", flush=True)
+        if self.plan_files is None and (printed := action_lines(log)):
+            self.consider(printed)
+        self.stats["search_seconds"] = time.perf_counter() - started
+        if exit_code is not None:  # Before its end, a log has the figures of part of the search.
+            self.stats |= self.recipe.read_stats(log)
+        elapsed = time.perf_counter() - self.began
+        self.stats["encode_seconds"] = max(0, elapsed - self.stats["search_seconds"])
+        if self.best is None:
+            return self.without_plan(exit_code, log)
+        proved = self.recipe.optimal and exit_code == 0 and self.recipe.encoding != "strips-unit"
+        optimal = proved and self.fitted.keeps_optimality(self.best)
+        return Answer("optimal" if optimal else "feasible", self.best, stats=self.stats)
+
+    def write_input(self, grounder: Grounder) -> None:
+        problem, encoding = self.fitted.problem, self.recipe.encoding
+        if self.recipe.uses("problem"):
+            write_pddl(problem, self.folder, encoding)
+        if self.recipe.uses("sas"):
+            text = sas_text(grounder(problem), action_costs=encoding == "strips")
+            (self.folder / _FILES["sas"]).write_bytes(text.encode())
+
+    def arguments(self, seed: int, here: Path) -> list[str]:
+        seconds = math.ceil(min(self.deadline.remaining(), MAX_BUDGET_SECONDS))
+        values = _FILES | {
+            "seconds": str(max(1, seconds)),
+            "seed": str(seed),
+            "python": sys.executable,
+            "here": str(here),
+        }
+        return [
+            PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in self.recipe.command
+        ]
+
+    def watch(self, program: Program) -> int | None:
+        """Hand over each better plan as it appears, until the program or the time ends."""
+        while True:
+            exit_code = program.wait(min(_POLL_SECONDS, self.deadline.remaining()))
+            self.read_new_plans()
+            if exit_code is not None or self.deadline.remaining() == 0:
+                return exit_code
+
+    def read_new_plans(self) -> None:
+        for path in sorted(self.folder.glob(self.plan_files)) if self.plan_files else ():
+            try:
+                status = path.stat()
+                if (state := (path, status.st_size, status.st_mtime_ns)) not in self.seen:
+                    self.seen.add(state)
+                    self.consider(read_text(path))
+            except (OSError, InputError) as error:
+                self.fault = str(error)
+
+    def consider(self, text: str) -> None:
+        """A faulty plan may be half written, so it is held against the planner only at the end."""
+        try:
+            plan = read_plan(self.problem, text)
+            cost = check_plan(self.problem, plan).cost
+        except (InputError, IllegalPlan) as fault:
+            self.fault = str(fault) if text.strip() else ""
+            return
+        if cost < self.best_cost:
+            self.best, self.best_cost = plan, cost
+            self.stats.setdefault("first_plan_seconds", time.perf_counter() - self.began)
+            self.deadline.offer(plan)
+
+    def without_plan(self, exit_code: int | None, log: str) -> Answer:
+        if exit_code is None:
+            return Answer("timeout", stats=self.stats)
+        outcome = self.recipe.outcome(exit_code, log)
+        if outcome == "out_of_memory":
+            raise MemoryError("the planner ran out of memory")
+        if outcome:
+            return Answer(outcome, stats=self.stats)
+        if exit_code != 0:
+            last_words = " ".join(log.strip().splitlines()[-2:])[-300:]
+            raise Failure(f"the planner ended with exit code {exit_code}: {last_words}")
+        if self.fault:
+            raise IllegalPlan(self.fault)
+        return Answer("gave_up", message="the planner ended without a plan", stats=self.stats)

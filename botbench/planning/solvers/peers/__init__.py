@@ -1,1 +1,0 @@
-"""What the third-party solvers share."""
