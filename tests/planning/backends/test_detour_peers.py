@@ -1,10 +1,9 @@
 """Third-party detour solvers against exhaustive search. They run in this process, for speed."""
 
 import pytest
-from botbench.planning.solvers.peers import peer
 
 from botbench import Deadline, InputError
-from botbench.planning.backends import enhsp
+from botbench.planning.backends import enhsp, peer
 from botbench.planning.registry import build, describe, resolve
 from botbench.planning.result import judge
 from tests.core.problems import corridor
