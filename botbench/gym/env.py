@@ -16,17 +16,17 @@ from botbench.experiments.episodes.bot_worker import check_episode
 from botbench.formats.settings import Configs
 from botbench.generators.catalog import build_level, level_parameters
 from botbench.gym.camera import Camera
-from botbench.gym.senses import SIZE, Senses, Sensor
+from botbench.gym.observations import SIZE, Features, Sensor
 from botbench.gym.tasks import TASKS
 from botbench.sim.protocol import as_commands
 from botbench.sim.world import World
 
 _SEEDS = 2**31
 
-Step = tuple[Senses, float, bool, bool, dict[str, Any]]
+Step = tuple[Features, float, bool, bool, dict[str, Any]]
 
 
-class LevelEnv(gymnasium.Env[Senses, Any]):
+class LevelEnv(gymnasium.Env[Features, Any]):
     """Any other keyword is a parameter of the generator, such as `Detours=4`.
 
     `level_seed` picks the level; None draws a new one for each episode.
@@ -61,7 +61,7 @@ class LevelEnv(gymnasium.Env[Senses, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Senses, dict[str, Any]]:
+    ) -> tuple[Features, dict[str, Any]]:
         """`options={"level_seed": n}` picks the level for this episode alone."""
         super().reset(seed=seed)
         self._episode_seed = self._draw_seed() if seed is None else seed
@@ -117,5 +117,5 @@ class LevelEnv(gymnasium.Env[Senses, Any]):
         self._world.run_until(now)
         before, self._score = self._score, float(self._task.score(player, self.seconds))
         ended = player.deaths > 0 or player.captures > 0
-        senses = self._sensor.read(1 - now / self.seconds)
-        return senses, self._score - before, ended, not ended and now >= self.seconds, {}
+        features = self._sensor.read(1 - now / self.seconds)
+        return features, self._score - before, ended, not ended and now >= self.seconds, {}

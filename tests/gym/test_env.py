@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 import botbench
 import botbench.gym
-from botbench.gym.senses import OWN, PATCH, TARGETS
+from botbench.gym.observations import OWN, PATCH, TARGETS
 
 KINDS = ("Maze", "Lava", "Water", "Flood")
 STOP, EAST = 0, 1

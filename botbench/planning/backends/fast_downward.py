@@ -1,12 +1,11 @@
-"""Fast Downward's search program, given the ground task so that its translator is not needed."""
+"""Fast Downward and SymK, which is built on it."""
 
 import shutil
 from typing import ClassVar
 
 from botbench.core.detour import DetourProblem
 from botbench.pddl import check_encoding
-from botbench.pddl.fused import ground_fused
-from botbench.pddl.ground import HEALTH, PENDING, PLACE, ground
+from botbench.pddl.ground import HEALTH, PENDING, PLACE, ground, ground_fused
 from botbench.planning.backends.costs import DOWNWARD_LIMIT, can_overflow
 from botbench.planning.backends.peer import Peer
 from botbench.planning.backends.planner_run import run_planner
@@ -90,3 +89,12 @@ class FastDownwardOptimal(Downward):
     proves_optimality = True
     fused = True
     default_search = "astar(cegar(subtasks=[original()], max_transitions=10M))"
+
+
+class Symk(Downward):
+    """Optimal search over sets of states, held as decision diagrams."""
+
+    package = "up-symk"
+    checkout = "symk"
+    proves_optimality = True
+    default_search = "sym_bd()"

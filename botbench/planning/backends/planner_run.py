@@ -1,30 +1,37 @@
 """One run of a planner program: write its input, watch for plans, and say what it has shown."""
 
 import math
+import os
+import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
+
+import psutil
 
 from botbench.core.check import check_plan
 from botbench.core.detour import DetourProblem, Step
 from botbench.core.errors import Failure, IllegalPlan, InputError
 from botbench.core.limits import MAX_BUDGET_SECONDS
 from botbench.formats.files import read_text
-from botbench.pddl.ground import GroundTask, ground
+from botbench.pddl.ground import GroundTask, ground, sas_text
 from botbench.pddl.parts import TooLarge
 from botbench.pddl.plan_reader import action_lines, read_plan
-from botbench.pddl.sas import sas_text
 from botbench.pddl.writer import write_pddl
 from botbench.planning.backends.costs import fit_costs
-from botbench.planning.backends.program import Program
 from botbench.planning.backends.recipe import PLACEHOLDER, Recipe
 from botbench.planning.protocol import Answer, Deadline
 
 _POLL_SECONDS = 0.005
 _SHOWN_CHARACTERS = 8000
+_KEPT_BYTES = 16 * 2**20
+_DRAIN_SECONDS = 0.2
+"""How long to wait for the last output, as a detached child may hold the pipe open for ever."""
 _FILES = {"domain": "domain.pddl", "problem": "problem.pddl", "sas": "task.sas", "plan": "plan"}
 
 Grounder = Callable[[DetourProblem], GroundTask]
@@ -43,14 +50,14 @@ def run_planner(
     # Planners leave files in their working folder and trip over one another's.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
-            run = _Run(recipe, problem, deadline, Path(folder))
+            run = _PlannerRun(recipe, problem, deadline, Path(folder))
             run.write_input(grounder)
             return run.answer(seed % 2**31, here)
         except TooLarge as error:
             return Answer("unsupported", message=str(error))
 
 
-class _Run:
+class _PlannerRun:
     def __init__(
         self, recipe: Recipe, problem: DetourProblem, deadline: Deadline, folder: Path
     ) -> None:
@@ -67,7 +74,7 @@ class _Run:
     def answer(self, seed: int, here: Path) -> Answer:
         stdin = self.folder / _FILES[self.recipe.stdin.strip("{}")] if self.recipe.stdin else None
         started = time.perf_counter()
-        with Program(self.arguments(seed, here), self.folder, stdin, seed) as program:
+        with _RunningProgram(self.arguments(seed, here), self.folder, stdin, seed) as program:
             exit_code = self.watch(program)
         log = program.log
         print(log[-_SHOWN_CHARACTERS:], end="", flush=True)
@@ -104,7 +111,7 @@ class _Run:
             PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in self.recipe.command
         ]
 
-    def watch(self, program: Program) -> int | None:
+    def watch(self, program: "_RunningProgram") -> int | None:
         """Hand over each better plan as it appears, until the program or the time ends."""
         while True:
             exit_code = program.wait(min(_POLL_SECONDS, self.deadline.remaining()))
@@ -149,3 +156,56 @@ class _Run:
         if self.fault:
             raise IllegalPlan(self.fault)
         return Answer("gave_up", message="the planner ended without a plan", stats=self.stats)
+
+
+class _RunningProgram:
+    """A child process, and the end of what it prints."""
+
+    def __init__(self, arguments: list[str], folder: Path, stdin: Path | None, seed: int) -> None:
+        with (stdin or Path(os.devnull)).open("rb") as source:
+            self._process = subprocess.Popen(
+                arguments,
+                cwd=folder,
+                # Without this, a planner in Python breaks ties differently in every run.
+                env=os.environ | {"PYTHONHASHSEED": str(seed)},
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                bufsize=0,
+            )
+        self._printed = bytearray()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    @property
+    def log(self) -> str:
+        return bytes(self._printed).decode(errors="replace")
+
+    def wait(self, seconds: float) -> int | None:
+        """The exit code, or None if the program is still running after that time."""
+        try:
+            exit_code = self._process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return None
+        self._reader.join(_DRAIN_SECONDS)
+        return exit_code
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._process.poll() is not None:
+            return
+        with suppress(psutil.Error):
+            for child in psutil.Process(self._process.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    child.kill()
+        self._process.kill()
+        self._process.wait()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while chunk := pipe.read(2**16):
+                self._printed += chunk
+                del self._printed[:-_KEPT_BYTES]

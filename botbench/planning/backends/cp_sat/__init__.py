@@ -18,8 +18,8 @@ class CpSat(Peer):
         import_module("ortools.sat.python.cp_model")
 
     def solve(self, problem: Problem, deadline: Deadline, seed: int) -> Answer:
+        from botbench.planning.backends.cp_sat.circuit import solve_circuit
         from botbench.planning.backends.cp_sat.detours import solve_detours
-        from botbench.planning.backends.cp_sat.tours import solve_circuit
 
         if isinstance(problem, TourProblem):
             return solve_circuit(problem, deadline, seed)

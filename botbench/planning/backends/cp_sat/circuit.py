@@ -1,4 +1,4 @@
-"""The cheapest circuit over optional arcs, searched for by CP-SAT."""
+"""The cheapest circuit over optional arcs, searched for by CP-SAT. A tour is just that."""
 
 import math
 import time
@@ -10,14 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 from ortools.sat.python import cp_model
 
-from botbench.planning.protocol import Deadline
+from botbench.core.tour import TourProblem
+from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.solvers.tours import Costs, Found, solve_tour
+from botbench.planning.solvers.tours.base import Offer
 
 EXACT_LIMIT = 2**53
 """CP-SAT compares, and reports, objectives as doubles."""
+# The subtour cuts of the full relaxation do the work; the rest only costs time on a circuit.
+_TOUR_SETTINGS = {
+    "linearization_level": 2,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CircuitAnswer:
     status: str
     arcs: list[int] | None = None
     """The arcs of the best circuit, in order from node 0."""
@@ -51,7 +61,7 @@ class Circuit:
 
     def solve(
         self, deadline: Deadline, seed: int, offer: Callable[[list[int]], None], **settings: Any
-    ) -> Outcome:
+    ) -> CircuitAnswer:
         solver = cp_model.CpSolver()
         limit = {"max_time_in_seconds": deadline.remaining()}
         for name, value in (settings | limit).items():
@@ -63,17 +73,17 @@ class Circuit:
         status = solver.solve(self.model, _OnSolution(lambda values: offer(self._order(values))))
         stats |= {"search_seconds": solver.wall_time, "expansions": solver.num_branches}
         if status == cp_model.MODEL_INVALID:
-            return Outcome("unsupported", stats=stats)
+            return CircuitAnswer("unsupported", stats=stats)
         if status == cp_model.INFEASIBLE:
-            return Outcome("unsolvable", stats=stats)
+            return CircuitAnswer("unsolvable", stats=stats)
         lowest = solver.best_objective_bound
         bound = math.floor(lowest) if 0 <= lowest < EXACT_LIMIT else None
         if status == cp_model.UNKNOWN:
-            return Outcome("timeout", bound=bound, stats=stats)
+            return CircuitAnswer("timeout", bound=bound, stats=stats)
         arcs = self._order(solver.response_proto.solution)
         if status == cp_model.OPTIMAL and solver.objective_value < EXACT_LIMIT:
-            return Outcome("optimal", arcs, round(solver.objective_value), stats)
-        return Outcome("feasible", arcs, bound, stats)
+            return CircuitAnswer("optimal", arcs, round(solver.objective_value), stats)
+        return CircuitAnswer("feasible", arcs, bound, stats)
 
     def _order(self, values: Sequence[int]) -> list[int]:
         leaving = {
@@ -94,3 +104,26 @@ class _OnSolution(cp_model.CpSolverSolutionCallback):
 
     def on_solution_callback(self) -> None:
         self._receive(self.response_proto.solution)
+
+
+def solve_circuit(problem: TourProblem, deadline: Deadline, seed: int) -> Answer:
+    def search(costs: Costs, offer: Offer) -> Found:
+        allowed = costs.matrix <= costs.longest
+        np.fill_diagonal(allowed, False)
+        tails, heads = np.nonzero(allowed)
+        circuit = Circuit(tails.tolist(), heads.tolist(), costs.matrix[allowed].tolist())
+        if costs.missing is None or costs.length(costs.start) < costs.missing:
+            following = np.empty(len(allowed), np.int64)
+            following[costs.start] = np.roll(costs.start, -1)
+            circuit.hint(following[tails] == heads)
+        outcome = circuit.solve(
+            deadline, seed, lambda arcs: offer(Found(tails[arcs])), **_TOUR_SETTINGS
+        )
+        tour = None if outcome.arcs is None else tails[outcome.arcs]
+        bound = costs.missing if outcome.status == "unsolvable" else outcome.bound
+        return Found(tour, bound, outcome.stats)
+
+    # CP-SAT refuses a model if the sum of all its costs could overflow.
+    size = max(1, len(problem.distances))
+    largest = min(EXACT_LIMIT // size, 2**61 // size**2)
+    return solve_tour(problem, deadline, search, largest=largest)

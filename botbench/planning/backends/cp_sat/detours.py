@@ -6,6 +6,7 @@ for each unbeaten walk, the model holds a cheapest plan whenever there is one, w
 and its proofs are proofs about the problem. An arc from home to the start closes the circuit.
 """
 
+import heapq
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,16 +14,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from botbench.core.detour import DetourProblem, Step
-from botbench.pddl.parts import BACK, OUT, legs, piles
+from botbench.pddl.parts import BACK, OUT, Edge, legs, piles, useful_edges
 from botbench.planning.backends.cp_sat.circuit import Circuit
-from botbench.planning.backends.cp_sat.walks import Walk, Walks
 from botbench.planning.protocol import Answer, Deadline
 
 _START, _HOME, _FLAG = range(3)
 _SETTINGS = {"linearization_level": 2, "cp_model_probing_level": 0, "symmetry_level": 0}
 
 
-class _Stop(NamedTuple):
+class _CircuitStop(NamedTuple):
     node: int
     arrives_on: str | None
     leaves_on: str | None
@@ -32,10 +32,17 @@ class _Stop(NamedTuple):
     """Whether the stop before it in the list is an equal medkit, to be taken first."""
 
 
+class _UnbeatenWalk(NamedTuple):
+    cost: int
+    damage: int
+    end: int
+    edges: tuple[int, ...]
+
+
 class _Arc(NamedTuple):
     tail: int
     head: int
-    walk: Walk
+    walk: _UnbeatenWalk
 
 
 def solve_detours(problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
@@ -63,39 +70,41 @@ def solve_detours(problem: DetourProblem, deadline: Deadline, seed: int) -> Answ
     return Answer(outcome.status, best, outcome.bound, message, outcome.stats)
 
 
-def _stops(problem: DetourProblem) -> Iterator[_Stop]:
+def _stops(problem: DetourProblem) -> Iterator[_CircuitStop]:
     first_leg = legs(problem)[0]
-    yield _Stop(problem.start, None, first_leg)
-    yield _Stop(problem.home, BACK, None)
+    yield _CircuitStop(problem.start, None, first_leg)
+    yield _CircuitStop(problem.home, BACK, None)
     if first_leg == OUT:
-        yield _Stop(problem.flag, OUT, BACK, ["grab"])
+        yield _CircuitStop(problem.flag, OUT, BACK, ["grab"])
     for leg in legs(problem):
         for pile in piles(problem):
             for depth, medkit in enumerate(pile.medkits[pile.taken if leg == first_leg else 0 :]):
-                yield _Stop(pile.node, leg, leg, ["take", medkit], pile.heal, depth > 0)
+                yield _CircuitStop(pile.node, leg, leg, ["take", medkit], pile.heal, depth > 0)
 
 
-def _arcs(problem: DetourProblem, stops: list[_Stop]) -> Iterator[_Arc]:
-    yield _Arc(_HOME, _START, Walk(0, 0, problem.start, ()))
+def _arcs(problem: DetourProblem, stops: list[_CircuitStop]) -> Iterator[_Arc]:
+    yield _Arc(_HOME, _START, _UnbeatenWalk(0, 0, problem.start, ()))
     entered = defaultdict(list)
     for number, stop in enumerate(stops):
         entered[stop.node, stop.arrives_on].append(number)
-    walks = Walks(problem)
+    edges_from = defaultdict(list)
+    for edge in useful_edges(problem):
+        edges_from[edge.origin].append(edge)
     for tail, stop in enumerate(stops):
-        for walk in walks.starting_at(stop.node) if stop.leaves_on else ():
+        for walk in _walks(edges_from, stop.node, problem.max_health) if stop.leaves_on else ():
             for head in entered[walk.end, stop.leaves_on]:
                 up_the_pile = head == tail - 1 and stop.follows_twin
                 if head != tail and not up_the_pile:
                     yield _Arc(tail, head, walk)
 
 
-def _can_enter_and_leave(stops: list[_Stop], arcs: list[_Arc]) -> bool:
+def _can_enter_and_leave(stops: list[_CircuitStop], arcs: list[_Arc]) -> bool:
     """CP-SAT leaves a node without arcs out of the circuit, even one that must be visited."""
     required = {number for number, stop in enumerate(stops) if not stop.heal}
     return required <= {arc.tail for arc in arcs} & {arc.head for arc in arcs}
 
 
-def _model(problem: DetourProblem, stops: list[_Stop], arcs: list[_Arc]) -> Circuit:
+def _model(problem: DetourProblem, stops: list[_CircuitStop], arcs: list[_Arc]) -> Circuit:
     # An arc from a stop to itself skips it. Only a medkit may be skipped.
     medkits = [number for number, stop in enumerate(stops) if stop.heal]
     circuit = Circuit(
@@ -112,7 +121,7 @@ def _model(problem: DetourProblem, stops: list[_Stop], arcs: list[_Arc]) -> Circ
 
 
 def _add_health(
-    problem: DetourProblem, stops: list[_Stop], arcs: list[_Arc], circuit: Circuit
+    problem: DetourProblem, stops: list[_CircuitStop], arcs: list[_Arc], circuit: Circuit
 ) -> None:
     """More health never hurts, so it is enough to cap the health with which a stop is left."""
     model = circuit.model
@@ -131,3 +140,22 @@ def _add_health(
     ends = [_START, _HOME] if problem.has_flag else [_START, _FLAG, _HOME]
     for first, last in pairwise(ends):
         model.add(health[last] <= health[first] + sum(gain[stops[first].leaves_on]))
+
+
+def _walks(
+    edges_from: dict[int, list[Edge]], origin: int, max_health: int
+) -> Iterator[_UnbeatenWalk]:
+    """Every survivable walk that no other to the same end beats on both cost and damage."""
+    least_damage: dict[int, int] = defaultdict(lambda: max_health)
+    queue = [_UnbeatenWalk(0, 0, origin, ())]
+    while queue:
+        walk = heapq.heappop(queue)
+        if walk.damage >= least_damage[walk.end]:
+            continue
+        least_damage[walk.end] = walk.damage
+        yield walk
+        for number, _, target, cost, damage in edges_from[walk.end]:
+            if (total := walk.damage + damage) < least_damage[target]:
+                heapq.heappush(
+                    queue, _UnbeatenWalk(walk.cost + cost, total, target, (*walk.edges, number))
+                )

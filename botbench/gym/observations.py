@@ -30,7 +30,7 @@ _VALUES = np.array([_TERRAIN.get(name, 0.0) for name in NAMES], np.float32)
 _FRAME = np.dtype([(name, "f8") for name in ("x0", "y0", "z0", "x1", "y1", "z1", "tile", "range")])
 
 Floats = NDArray[np.float64]
-Senses = NDArray[np.float32]
+Features = NDArray[np.float32]
 
 
 class Sensor:
@@ -54,10 +54,10 @@ class Sensor:
             _terrain(level, tile, extent),
         )
 
-    def read(self, share_left: float) -> Senses:
-        senses, player = np.zeros(SIZE, np.float32), self._player
-        _sense(*self._tables, player.world.time, share_left, player.flag is not None, senses)
-        return senses
+    def read(self, share_left: float) -> Features:
+        features, player = np.zeros(SIZE, np.float32), self._player
+        _observe(*self._tables, player.world.time, share_left, player.flag is not None, features)
+        return features
 
 
 def _terrain(level: Level, tile: float, extent: Floats) -> NDArray[np.uint8]:
@@ -69,7 +69,7 @@ def _terrain(level: Level, tile: float, extent: Floats) -> NDArray[np.uint8]:
 
 
 @kernel
-def _sense(
+def _observe(
     bodies: Table,
     contacts: Table,
     things: Table,
@@ -81,27 +81,38 @@ def _sense(
     now: float,
     share_left: float,
     has_flag: bool,
-    senses: Senses,
+    features: Features,
 ) -> None:
     body, frame = bodies[0], frames[0]
-    _own_state(body, frame, senses)
-    senses[9], senses[10] = share_left, has_flag
+    _own_state(body, frame, features)
+    features[9], features[10] = share_left, has_flag
     if len(flags):
         goal, side = 0 if has_flag else 1, max(frame.x1 - frame.x0, frame.y1 - frame.y0)
-        senses[11], senses[12] = (flags[goal, 0] - body.x) / side, (flags[goal, 1] - body.y) / side
-    _nearest_targets(body, contacts, things, targets, frame.range, now, senses[OWN:])
-    _patch(body, frame, floors, terrain, senses[OWN + 4 * TARGETS :])
+        features[11], features[12] = (
+            (flags[goal, 0] - body.x) / side,
+            (flags[goal, 1] - body.y) / side,
+        )
+    _nearest_targets(body, contacts, things, targets, frame.range, now, features[OWN:])
+    _patch(body, frame, floors, terrain, features[OWN + 4 * TARGETS :])
     for i in range(OWN + 4 * TARGETS):
-        senses[i] = min(max(senses[i], -1), 1)
+        features[i] = min(max(features[i], -1), 1)
 
 
 @step
-def _own_state(body: Record, frame: Record, senses: Senses) -> None:
-    senses[0] = (body.x - frame.x0) / (frame.x1 - frame.x0)
-    senses[1] = (body.y - frame.y0) / (frame.y1 - frame.y0)
-    senses[2] = (body.z - frame.z0) / (frame.z1 - frame.z0)
-    senses[3], senses[4], senses[5] = body.vx / RUN_SPEED, body.vy / RUN_SPEED, body.vz / RUN_SPEED
-    senses[6], senses[7], senses[8] = body.health / SUPER_HEALTH, body.grounded, body.volume >= 0
+def _own_state(body: Record, frame: Record, features: Features) -> None:
+    features[0] = (body.x - frame.x0) / (frame.x1 - frame.x0)
+    features[1] = (body.y - frame.y0) / (frame.y1 - frame.y0)
+    features[2] = (body.z - frame.z0) / (frame.z1 - frame.z0)
+    features[3], features[4], features[5] = (
+        body.vx / RUN_SPEED,
+        body.vy / RUN_SPEED,
+        body.vz / RUN_SPEED,
+    )
+    features[6], features[7], features[8] = (
+        body.health / SUPER_HEALTH,
+        body.grounded,
+        body.volume >= 0,
+    )
 
 
 @step
@@ -112,7 +123,7 @@ def _nearest_targets(
     targets: NDArray[np.int64],
     reach: float,
     now: float,
-    slots: Senses,
+    slots: Features,
 ) -> None:
     """An insertion sort straight into the slots, nearest first."""
     filled, farthest = 0, inf
@@ -141,13 +152,13 @@ def _nearest_targets(
 
 
 @step
-def _distance_in(slots: Senses, at: int) -> float:
+def _distance_in(slots: Features, at: int) -> float:
     return slots[at] * slots[at] + slots[at + 1] * slots[at + 1] + slots[at + 2] * slots[at + 2]
 
 
 @step
 def _patch(
-    body: Record, frame: Record, floors: Floats, terrain: NDArray[np.uint8], patch: Senses
+    body: Record, frame: Record, floors: Floats, terrain: NDArray[np.uint8], patch: Features
 ) -> None:
     floor = 0
     while floor + 1 < len(floors) and floors[floor + 1] <= body.z + STEP_HEIGHT:

@@ -61,7 +61,7 @@ class UnifiedPlanning(Peer):
         return missing_java() if "enhsp" in self.engine else None
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
-        from botbench.planning.backends.up.model import Model
+        from botbench.planning.backends.up_model import Model
 
         if self._encoding is None:
             refused = self.chosen_encoding or "any of our encodings"
@@ -124,7 +124,7 @@ class UnifiedPlanning(Peer):
 
     @cached_property
     def _encoding(self) -> str | None:
-        from botbench.planning.backends.up.model import supported_encoding
+        from botbench.planning.backends.up_model import supported_encoding
 
         return supported_encoding(self._engine_class, self.chosen_encoding)
 
