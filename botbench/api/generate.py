@@ -7,6 +7,7 @@ from typing import Any
 
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.level import Level
+from botbench.core.level_kinds import level_kind
 from botbench.formats.files import AnyPath, check_folder
 from botbench.formats.levels import save_level
 from botbench.formats.settings import Configs
@@ -71,7 +72,7 @@ def _path_for(kind: str, out: AnyPath, file_format: str | None) -> Path:
     # Unlike Path.is_dir, this does not raise for a name that is too long.
     exists_as_folder = os.path.isdir(path)  # noqa: PTH112
     if exists_as_folder or not path.suffix or os.fspath(out).endswith(("/", os.sep)):
-        game = "CTF" if kind in ("water", "flood") else "DM"
+        game = "CTF" if level_kind(kind).has_flags else "DM"
         return path / f"{game}-{kind.capitalize()}Map.{wanted or 't3d'}"
     suffix = path.suffix.lower()[1:]
     if suffix not in FORMATS:

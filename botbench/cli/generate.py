@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from botbench.cli import options
 from botbench.cli.output import print_json
+from botbench.core.level_kinds import LEVEL_KINDS
 
 if TYPE_CHECKING:
     from botbench.core.level import Level
@@ -15,7 +16,7 @@ _OUT_HELP = "A .json, .t3d or .png file, or a folder for files with the game's n
 
 
 def command(
-    kind: Annotated[str, Argument(metavar="KIND", help="maze, lava, water or flood.")],
+    kind: Annotated[str, Argument(metavar="KIND", help=", ".join(LEVEL_KINDS))],
     out: Annotated[str, Option("--out", metavar="PATH", help=_OUT_HELP)],
     configs: options.Configs = None,
     assignments: options.Settings = None,

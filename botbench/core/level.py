@@ -8,9 +8,10 @@ from enum import IntEnum
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from botbench.core.arrays import Boxes, Links, Points
+from botbench.core.level_kinds import level_kind
 from botbench.core.limits import MAX_COORDINATE, MAX_FLOORS, MAX_HEALTH
 from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
 
@@ -121,7 +122,7 @@ class Certificate(Part):
 
 
 class Level(Part):
-    kind: LevelKind
+    kind: str
     generator_version: int = 0
     seed: int = 0
     parameters: dict[str, bool | int | float | str | None] = {}
@@ -141,6 +142,12 @@ class Level(Part):
     physics: Physics = Physics()
     nav: NavGraph
     certificate: Certificate | None = None
+
+    @field_validator("kind")
+    @classmethod
+    def _check_kind(cls, kind: str) -> str:
+        level_kind(kind)
+        return kind
 
     @model_validator(mode="after")
     def _check_nodes(self) -> Self:

@@ -7,14 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy import ndarray
 
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.formats.files import AnyPath, replacing
 
-CHARTS = {
-    "maze": ("time", "health"),
-    "lava": ("deaths", "distance"),
-    "water": ("deaths", "score"),
-    "flood": ("deaths", "score"),
-}
 LABELS = {
     "time": "Time (s)",
     "health": "Health",
@@ -25,7 +20,7 @@ LABELS = {
 
 
 def draw_episode(kind: str, bot: str, columns: Mapping[str, ndarray], path: AnyPath) -> None:
-    across, up = CHARTS[kind]
+    across, up = LEVEL_KINDS[kind].chart
     figure = Figure(figsize=(6.4, 3.2), layout="constrained")
     axes = figure.subplots()
     # A dot marks the end, since a bot that neither scores nor dies draws no line at all.

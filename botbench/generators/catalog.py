@@ -1,18 +1,15 @@
-"""Every kind of level by name."""
+"""Make a level of any kind from its name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import Any, get_args
+from typing import Any
 
-from botbench.core.errors import InputError, did_you_mean
-from botbench.core.level import Level, LevelKind
+from botbench.core.errors import InputError
+from botbench.core.level import Level
+from botbench.core.level_kinds import level_kind
 from botbench.core.seeds import as_seed
 from botbench.formats.settings import Configs, read_settings
 from botbench.generators.parameters import CommonParameters, parse_parameters
-
-__all__ = ["KINDS", "build_level", "level_parameters", "make_level", "read_settings"]
-
-KINDS: tuple[str, ...] = get_args(LevelKind)
 
 
 def make_level(
@@ -38,16 +35,18 @@ def level_parameters(
     """Check the settings without building anything."""
     if not isinstance(settings, Mapping | None):
         raise InputError(f"the settings must be a dict of keys and values, not {settings!r:.60}")
-    model = _part(kind, f"{kind.capitalize()}Parameters")
+    model, _ = _generator(kind)
     return parse_parameters(model, read_settings(configs), settings or {})
 
 
 def build_level(kind: str, parameters: CommonParameters, seed: int) -> Level:
-    return _part(kind, f"{kind}_level")(parameters, as_seed(seed))
+    _, generate = _generator(kind)
+    return generate(parameters, as_seed(seed))
 
 
-def _part(kind: str, name: str) -> Any:
+def _generator(kind: str) -> tuple[type[CommonParameters], Callable[[Any, int], Level]]:
     """Generators load on first use, because those that call a planner are slow to import."""
-    if kind not in KINDS:
-        raise InputError(f"unknown kind of level {kind!r}; {did_you_mean(kind, KINDS)}")
-    return getattr(import_module(f"botbench.generators.{kind}"), name)
+    entry = level_kind(kind)
+    name, function = entry.generator.split(":")
+    module = import_module(f"botbench.generators.{name}")
+    return getattr(module, entry.parameters), getattr(module, function)

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botbench.core.errors import InputError
-from botbench.generators.catalog import KINDS, level_parameters, read_settings
+from botbench.core.level_kinds import LEVEL_KINDS
+from botbench.formats.settings import read_settings
+from botbench.generators.catalog import level_parameters
 from botbench.generators.maze import MazeParameters
 
 CLEAN = "LevelBreadth = 7\nConnectivity = 0.25\nGravityZ = -800.5\n"
@@ -87,7 +89,7 @@ def test_settings_travel_to_workers_with_their_places(ini):
         level_parameters("maze", pickle.loads(pickle.dumps(settings)))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LEVEL_KINDS)
 def test_one_file_serves_every_kind(ini, kind):
     shared = ini("GravityZ = -900\nDamagePerSec = 3.0\nLightHue = 9\nNumWeapons = 2")
     assert level_parameters(kind, configs=[shared]).gravity_z == -900

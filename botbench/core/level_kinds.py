@@ -1,0 +1,42 @@
+"""The kinds of level, as one table. It names generators without importing them."""
+
+from typing import Literal, NamedTuple
+
+from botbench.core.errors import InputError, did_you_mean
+
+
+class LevelKind(NamedTuple):
+    generator: str
+    """`module:function` in `botbench.generators`: parameters and a seed give a level."""
+    parameters: str
+    """The class in the same module that checks the settings."""
+    problems: tuple[str, ...] = ("detour",)
+    """The kinds of problem that it poses, the usual one first."""
+    seconds: float = 120.0
+    """The length of an episode."""
+    score: Literal["survived", "islands", "captures"] = "captures"
+    """What an episode's score counts."""
+    chart: tuple[str, str] = ("deaths", "score")
+    """The columns of an episode's samples that its chart shows, across and up."""
+
+    @property
+    def has_flags(self) -> bool:
+        return self.score == "captures"
+
+
+LEVEL_KINDS = {
+    "maze": LevelKind(
+        "maze:maze_level", "MazeParameters", ("tour",), 150.0, "survived", ("time", "health")
+    ),
+    "lava": LevelKind(
+        "lava:lava_level", "LavaParameters", ("tour",), 210.0, "islands", ("deaths", "distance")
+    ),
+    "water": LevelKind("water:water_level", "WaterParameters"),
+    "flood": LevelKind("flood:flood_level", "FloodParameters"),
+}
+
+
+def level_kind(name: str) -> LevelKind:
+    if name not in LEVEL_KINDS:
+        raise InputError(f"unknown kind of level {name!r}; {did_you_mean(name, LEVEL_KINDS)}")
+    return LEVEL_KINDS[name]
