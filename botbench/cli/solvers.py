@@ -25,7 +25,7 @@ def list_solvers(context: typer.Context, as_json: options.Json = False) -> None:
             info.name,
             ", ".join(info.kinds),
             "yes" if info.proves_optimality else "no",
-            "specialised" if info.specialised else "general",
+            info.scope,
             f"unavailable: {info.unavailable}" if info.unavailable else info.version,
         )
         for info in solvers()

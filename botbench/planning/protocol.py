@@ -2,24 +2,67 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Any, Protocol
-
-CLAIMS = ("optimal", "feasible", "unsolvable", "timeout", "gave_up", "unsupported")
-"""The statuses that a solver may claim."""
-SOLVED = ("optimal", "feasible")
-"""The claims that come with a plan."""
-FAULTS = ("unavailable", "invalid", "crashed", "out_of_memory")
-"""The statuses that only the harness assigns."""
 
 WORK_PER_SECOND = 1_000_000
 """Our solvers scale their work so that one unit takes about a microsecond."""
 
 
+class Status(StrEnum):
+    """How a solver's run ended. A member equals its name in lower case, such as `"optimal"`."""
+
+    OPTIMAL = auto()
+    FEASIBLE = auto()
+    UNSOLVABLE = auto()
+    TIMEOUT = auto()
+    GAVE_UP = auto()
+    UNSUPPORTED = auto()
+    UNAVAILABLE = auto()
+    INVALID = auto()
+    CRASHED = auto()
+    OUT_OF_MEMORY = auto()
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @property
+    def has_plan(self) -> bool:
+        return self in (Status.OPTIMAL, Status.FEASIBLE)
+
+    @property
+    def is_proof(self) -> bool:
+        return self in (Status.OPTIMAL, Status.UNSOLVABLE)
+
+    @property
+    def is_fault(self) -> bool:
+        """Only the harness assigns a fault. A solver may claim any other status."""
+        return self in (Status.UNAVAILABLE, Status.INVALID, Status.CRASHED, Status.OUT_OF_MEMORY)
+
+
+SOLVED = tuple(status for status in Status if status.has_plan)
+FAULTS = tuple(status for status in Status if status.is_fault)
+
+
+class Scope(StrEnum):
+    """How much a solver was told about our problems."""
+
+    GENERAL = auto()
+    """A general planner, as it comes, on the exported problem."""
+    TUNED = auto()
+    """A general tool with a model, an encoding or settings chosen for the problem."""
+    SPECIALISED = auto()
+    """Written for the problem."""
+
+
 @dataclass(frozen=True)
 class Answer:
-    """`stats` may hold anything; `encode_seconds`, `search_seconds` and `expansions` are shown."""
+    """What a solver returns: a status that it claims, and its plan and lower bound, if any.
+
+    `stats` may hold any JSON values.
+    """
 
     status: str
     plan: Any = None
@@ -61,17 +104,19 @@ class Deadline:
 
 
 class Solver(Protocol):
-    """No base class is needed. Options are constructor keywords.
+    """A class that solves the `kinds` of problem that it names. It needs no base class.
 
-    Optional members:
+    Its options are constructor keywords. Optional members:
         version: a string that changes when results may.
         unavailable(): why it cannot run here and what to install, or None.
         warm_up(kind): compile or load what problems of that kind need, off the clock.
         proves_optimality: whether it can claim `optimal`.
-        specialised: whether it was written for this problem, rather than being general.
+        scope: "general" (the default), "tuned" or "specialised".
+        specialised: if true, the same as the scope "specialised".
         honours_work: whether it stops by itself at a deadline's work limit.
     """
 
-    kinds: set[str]
+    @property
+    def kinds(self) -> Collection[str]: ...
 
     def solve(self, problem: Any, deadline: Deadline, seed: int) -> Answer: ...

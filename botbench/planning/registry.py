@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from botbench.core.errors import InputError
+from botbench.core.errors import InputError, did_you_mean
 from botbench.planning.plugins import (
     Plugin,
     existing_file,
@@ -13,6 +13,7 @@ from botbench.planning.plugins import (
     option_names,
     split_options,
 )
+from botbench.planning.protocol import Scope
 
 GROUP = "botbench.solvers"
 _COMMAND_PLANNER = "botbench.planning.backends.command:CommandPlanner"
@@ -26,6 +27,7 @@ class SolverInfo:
     unavailable: str | None = None
     """Why it cannot run here, and what to install."""
     proves_optimality: bool = False
+    scope: Scope = Scope.GENERAL
     specialised: bool = False
     options: tuple[str, ...] = ()
 
@@ -57,15 +59,25 @@ def build(spec: Plugin) -> tuple[Any, SolverInfo]:
             "and `solve(problem, deadline, seed)`"
         )
     version = "" if reason else getattr(solver, "version", "")
+    scope = _scope(solver, spec.name)
     return solver, SolverInfo(
         name=spec.name,
         version=str(version() if callable(version) else version),
         kinds=tuple(sorted(map(str, kinds))),
         unavailable=str(reason) if reason else None,
         proves_optimality=bool(getattr(solver, "proves_optimality", False)),
-        specialised=bool(getattr(solver, "specialised", False)),
+        scope=scope,
+        specialised=scope is Scope.SPECIALISED,
         options=option_names(type(solver)),
     )
+
+
+def _scope(solver: Any, name: str) -> Scope:
+    default = Scope.SPECIALISED if getattr(solver, "specialised", False) else Scope.GENERAL
+    scope = getattr(solver, "scope", default)
+    if scope not in list(Scope):
+        raise InputError(f"{name}: unknown `scope` {scope!r}; {did_you_mean(str(scope), Scope)}")
+    return Scope(scope)
 
 
 def describe(spec: Plugin) -> SolverInfo:

@@ -8,17 +8,20 @@ from typing import Any
 
 from botbench.core.check import Problem, check_plan
 from botbench.core.errors import IllegalPlan
-from botbench.planning.protocol import CLAIMS, SOLVED, Answer
+from botbench.planning.protocol import Answer, Status
 
+_CLAIMS = [status for status in Status if not status.is_fault]
 _BOUND_TOLERANCE = 1e-9
 """A bound may pass the cost by this share, since sums of floats depend on their order."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """A solver's answer, with its plan checked and priced, and the time that it took."""
+
     file: str | None = None
     solver: str = ""
-    status: str
+    status: Status
     cost: float | None = None
     bound: float | None = None
     detours: int | None = None
@@ -30,9 +33,12 @@ class Result:
     output: str = field(default="", repr=False)
     """The end of what the solver printed."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "status", Status(self.status))
+
     @property
     def solved(self) -> bool:
-        return self.status in SOLVED
+        return self.status.has_plan
 
 
 def judge(problem: Problem, answer: Answer) -> Result:
@@ -40,28 +46,28 @@ def judge(problem: Problem, answer: Answer) -> Result:
     try:
         return _verified(problem, answer)
     except IllegalPlan as fault:
-        return Result(status="invalid", message=str(fault), stats=answer.stats)
+        return Result(status=Status.INVALID, message=str(fault), stats=answer.stats)
 
 
 def _verified(problem: Problem, answer: Answer) -> Result:
-    status, bound = answer.status, _finite(answer.bound)
-    if status not in CLAIMS:
-        raise IllegalPlan(f"the status {status!r} is not one of {', '.join(CLAIMS)}")
+    if answer.status not in _CLAIMS:
+        raise IllegalPlan(f"the status {answer.status!r} is not one of {', '.join(_CLAIMS)}")
+    status, bound = Status(answer.status), _finite(answer.bound)
     if answer.plan is None:
-        if status in SOLVED:
+        if status.has_plan:
             raise IllegalPlan(f"the answer is {status} but has no plan")
         return Result(status=status, bound=bound, message=answer.message, stats=answer.stats)
     score = check_plan(problem, answer.plan)
-    if status == "unsolvable":
+    if status is Status.UNSOLVABLE:
         raise IllegalPlan("the answer is unsolvable, but the solver gave a valid plan")
     if bound is not None:
         if bound > score.cost * (1 + _BOUND_TOLERANCE):
             raise IllegalPlan(f"the bound {bound} is above the plan's own cost, {score.cost}")
         bound = min(bound, score.cost)
     return Result(
-        status="optimal" if status == "optimal" else "feasible",
+        status=status if status.has_plan else Status.FEASIBLE,
         cost=score.cost,
-        bound=score.cost if status == "optimal" else bound,
+        bound=score.cost if status is Status.OPTIMAL else bound,
         detours=score.detours,
         plan=answer.plan,
         message=answer.message,
