@@ -3,6 +3,7 @@
 Numba throws a cached kernel away when the kernel's own file changes, but not when a step or a
 constant that it takes from another file does. After an upgrade it would run the old code. So the
 name under which a kernel is cached includes a digest of every file of ours that it could draw on.
+Nor does Numba's cache tell code with bounds checks (`NUMBA_BOUNDSCHECK=1`) from code without.
 """
 
 import re
@@ -12,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import config, njit
 from numba.extending import register_jitable
 
 _ROOT = Path(__file__).parents[2]
@@ -24,6 +25,8 @@ def cached(**options: Any) -> Callable[[Any], Any]:
 
     def compile_once(function: Any) -> Any:
         function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename))}"
+        if config.BOUNDSCHECK:
+            function.__qualname__ += "_checked"
         return njit(cache=True, **options)(function)
 
     return compile_once
@@ -36,6 +39,10 @@ kernel = cached(**_UNCOUNTED)
 """For a function that Python calls."""
 step = register_jitable(**_UNCOUNTED)
 """For a function that only kernels call. It compiles faster, having no wrapper."""
+inlined = njit(forceinline=True, no_cpython_wrapper=True, **_UNCOUNTED)
+"""For a small step of a hot loop, where passing a tuple of many arrays would cost more."""
+view = njit(inline="always")
+"""For a step that returns a slice, which needs a counted reference unless it is inlined."""
 
 
 @cache
