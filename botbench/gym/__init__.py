@@ -6,7 +6,9 @@ except ModuleNotFoundError as error:
     error.add_note("botbench.gym needs Gymnasium: pip install gymnasium")
     raise
 
-for kind in ("maze", "lava", "water", "flood"):
+from botbench.core.level_kinds import LEVEL_KINDS
+
+for kind in LEVEL_KINDS:
     gymnasium.register(
         f"botbench/{kind.capitalize()}-v0", "botbench.gym.env:LevelEnv", kwargs={"kind": kind}
     )

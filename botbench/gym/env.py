@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from botbench.bots.loading import load_bot
 from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import DECISION_SECONDS
 from botbench.core.survey import known_map
 from botbench.experiments.episodes.bot_worker import check_episode
@@ -46,7 +47,7 @@ class LevelEnv(gymnasium.Env[Features, Any]):
         if render_mode not in (None, "rgb_array"):
             raise InputError(f'render_mode must be "rgb_array" or None, not {render_mode!r}')
         self._parameters = level_parameters(kind, settings, configs)
-        self._kind, self._task, self._level_seed = kind, TASKS[kind], level_seed
+        self._kind, self._task, self._level_seed = kind, TASKS[LEVEL_KINDS[kind].score], level_seed
         self.seconds = self._task.seconds if seconds is None else seconds
         check_episode(self.seconds)
         self.render_mode = render_mode

@@ -50,11 +50,10 @@ def _flag_progress(player: Player, seconds: float) -> float:
 _JUMPS = [Jump(), *(Jump(True, delay) for delay in SECOND_JUMP_DELAYS)]
 _WALKING = _actions(8, [(STRIDE, None)])
 _LEAPING = _actions(16, [(STRIDE, None), (CREEP, None), *((STRIDE, jump) for jump in _JUMPS)])
-_CAPTURE = Task(600.0, _WALKING, 128.0, _flag_progress)
 
 TASKS = {
-    "maze": Task(600.0, _WALKING, 128.0, _seconds_survived),
-    "lava": Task(210.0, _LEAPING, 32.0, _new_islands),
-    "water": _CAPTURE,
-    "flood": _CAPTURE,
+    "survived": Task(600.0, _WALKING, 128.0, _seconds_survived),
+    "islands": Task(210.0, _LEAPING, 32.0, _new_islands),
+    "captures": Task(600.0, _WALKING, 128.0, _flag_progress),
 }
+"""By what a kind of level scores."""

@@ -22,7 +22,6 @@ MAX_RECIPE_BYTES = 2**16
 
 class CommandPlanner:
     kinds: ClassVar = {"detour"}
-    specialised = False
 
     def __init__(self, file: AnyPath, encoding: str | None = None) -> None:
         self._here = Path(file).resolve().parent

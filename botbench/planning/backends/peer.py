@@ -4,11 +4,13 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+from botbench.planning.protocol import Scope
+
 
 class Peer:
     package: str
     """The name to give to pip. With underscores it is the name to import."""
-    specialised = False
+    scope = Scope.GENERAL
 
     @property
     def version(self) -> str:
