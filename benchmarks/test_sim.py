@@ -10,7 +10,7 @@ from botbench.bots.tour import Tour
 from botbench.core.survey import known_map
 from botbench.experiments.episodes.bot_worker import BotWorker
 from botbench.generators.catalog import make_level
-from botbench.sim.episode import Entrant, play_episode
+from botbench.sim.episode import Participant, play_episode
 from botbench.sim.journal import Journal, journal_bytes, row_count
 from botbench.sim.world import World, warm_up
 
@@ -27,16 +27,16 @@ def episode_seconds(level, planner, seconds):
     """Processor time in all, and from when the bot has planned its tour."""
     began = time.process_time()
     world = World(level)
-    entrant = Entrant(0, TimedTour(planner), world.join())
+    participant = Participant(0, TimedTour(planner), world.join())
     journal = Journal(bytearray(journal_bytes(row_count(seconds, 0.25))))
     known = known_map(level)
     options = {"seconds": seconds, "interval": 0.25, "seed": 0, "journal": journal}
-    play_episode(world, known, [entrant], **options, on_fault=fail)
+    play_episode(world, known, [participant], **options, on_fault=fail)
     ended = time.process_time()
-    return ended - began, ended - entrant.bot.started
+    return ended - began, ended - participant.bot.started
 
 
-def fail(entrant, error):
+def fail(participant, error):
     raise error
 
 

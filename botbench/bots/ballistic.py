@@ -4,12 +4,10 @@ from math import inf
 
 import numpy as np
 
-from botbench.bots.flight import Repertoire
-from botbench.bots.hops import Archipelago, Floats, Hop
+from botbench.bots.flight import JumpTable, Steps, measure, run_to
 from botbench.bots.interval import LAVA_SECONDS
-from botbench.bots.islands import island_at, top_centres
+from botbench.bots.islands import Floats, Hop, JumpGraph, island_at, top_centres
 from botbench.bots.survivor import Survivor
-from botbench.bots.trials import Steps, measure, run_to
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import BODY_RADIUS
 from botbench.sim.observer import islands_under
@@ -35,7 +33,7 @@ class Jumper:
 
     def start(self, known_map: KnownMap, seed: int) -> None:
         self._islands, self._centres = known_map.islands, top_centres(known_map.islands)
-        self._repertoire: Repertoire | None = None
+        self._jumps: JumpTable | None = None
         self._slack = LEAST_SLACK
         self._visited: set[int] = set()
         self._life: Steps[None] | None = None
@@ -54,33 +52,33 @@ class Jumper:
             seen = yield None
         gives_up = inf
         if (here := island_at(self._islands, seen.position)) is not None:
-            if self._repertoire is None:
+            if self._jumps is None:
                 physics, seen = yield from measure(seen, tuple(self._centres[here].tolist()))
-                self._repertoire = Repertoire(physics, MOST_DRIFT)
-            seen = yield from self._explore(seen, self._repertoire)
+                self._jumps = JumpTable(physics, MOST_DRIFT)
+            seen = yield from self._explore(seen, self._jumps)
             if island_at(self._islands, seen.position) is None:
                 gives_up = seen.time + LAVA_SECONDS
         while True:
             seen = yield [Stop() if seen.time < gives_up else Respawn()]
 
-    def _explore(self, seen: Observation, repertoire: Repertoire) -> Steps[Observation]:
+    def _explore(self, seen: Observation, jumps: JumpTable) -> Steps[Observation]:
         """Until no new island is within reach, or a jump has ended in the lava."""
-        archipelago = Archipelago(self._islands, repertoire.reach, self._slack)
+        graph = JumpGraph(self._islands, jumps.reach, self._slack)
         while (here := island_at(self._islands, seen.position)) is not None:
             self._visited.update(np.flatnonzero(islands_under(self._islands, seen.position)))
-            way = archipelago.way_to_a_new_one(here, self._visited)
+            way = graph.way_to_a_new_one(here, self._visited)
             self.planned_route = [tuple(self._centres[i].tolist()) for i in way]
             if not way:
                 break
             for there in way:
-                seen = yield from _cross(seen, archipelago.hop(here, there), repertoire)
+                seen = yield from _cross(seen, graph.hop(here, there), jumps)
                 if not islands_under(self._islands[[there]], seen.position).any():
                     break
                 here = there
         return seen
 
 
-def _cross(seen: Observation, hop: Hop, repertoire: Repertoire) -> Steps[Observation]:
+def _cross(seen: Observation, hop: Hop, jumps: JumpTable) -> Steps[Observation]:
     """From a standstill, so that it does not matter when the command arrives."""
     floor = seen.position[2]
 
@@ -90,6 +88,6 @@ def _cross(seen: Observation, hop: Hop, repertoire: Repertoire) -> Steps[Observa
     seen = yield from run_to(seen, on_floor(hop.take_off))
     if (hop.landing == hop.take_off).all():
         return (yield from run_to(seen, on_floor(hop.shore)))
-    jump, heading = repertoire.across(hop.landing - hop.take_off)
+    jump, heading = jumps.across(hop.landing - hop.take_off)
     aim = on_floor(hop.take_off + heading * np.linalg.norm(hop.shore - hop.take_off))
     return (yield from run_to(seen, aim, jump))

@@ -5,9 +5,8 @@ import numpy as np
 from botbench.adapters.planner import Planner
 from botbench.adapters.route import Waypoint
 from botbench.adapters.tours import tour_task
-from botbench.bots.navigation import Navigator
 from botbench.bots.plans import plan_or_none
-from botbench.bots.walker import Walker
+from botbench.bots.walker import Navigator, Walker
 from botbench.core.known_map import KnownMap
 from botbench.sim.protocol import Observation, Point
 

@@ -1,9 +1,9 @@
 """Join the stops of a nav graph by the crossings between them.
 
 Damage depends on when the bot last entered the water, so it is exact only from one dry spot to the
-next. Trails grow from all stops at once, an edge a round, until they reach dry ground or would
-kill. A trail is dropped when another from the same stop reached the same point with no more cost
-and no more exposure.
+next. Labels (partial paths) grow from all stops at once, an edge a round, until they reach dry
+ground or would kill. A label is dropped when another from the same stop reached the same point with
+no more cost and no more exposure.
 """
 
 import math
@@ -20,17 +20,17 @@ from botbench.core.rules import FULL_HEALTH, RUN_SPEED
 from botbench.core.sweep import Floats
 from botbench.navigation.damage import edge_costs, hits, reentry_damage
 
-MAX_TRAILS = 24_000_000
+MAX_LABELS = 24_000_000
 _BATCH, _PLACES_PER_BATCH, _FAIR_SAMPLE = 1024, 1_000_000, 32
 _TOLERANCE = 1e-6
 
 Mask = NDArray[np.bool_]
-Trails = NDArray[np.void]
-_TRAIL = np.dtype(
+Labels = NDArray[np.void]
+_LABEL = np.dtype(
     [
         ("source", np.int32),
         ("node", np.int32),
-        ("parent", np.int32),  # the number of the trail that this one extends, or -1
+        ("parent", np.int32),  # the number of the label that this one extends, or -1
         ("hazard", np.int32),  # the worst that it has met
         ("reentries", np.int32),  # damage from entering liquid again
         ("damage", np.int32),
@@ -45,16 +45,16 @@ class Crossings:
     rows: Ints
     """From, to, cost and damage."""
     ends: Ints
-    """The trail that each row stands for."""
+    """The label that each row stands for."""
     nodes: NDArray[np.int32]
     parents: NDArray[np.int32]
 
     def path(self, row: int) -> list[int]:
         """The nav points of a crossing, without the one that it leaves."""
-        backwards, trail = [], self.ends[row]
-        while self.parents[trail] >= 0:
-            backwards.append(int(self.nodes[trail]))
-            trail = self.parents[trail]
+        backwards, label = [], self.ends[row]
+        while self.parents[label] >= 0:
+            backwards.append(int(self.nodes[label]))
+            label = self.parents[label]
         return backwards[::-1]
 
 
@@ -66,32 +66,32 @@ def safe_points(known: KnownMap) -> Mask:
 def crossings(known: KnownMap, stops: Mask) -> Crossings:
     """Every survivable way between two stops that no other beats on both cost and damage."""
     parts, before = [], 0
-    for trails in _batches(known, np.flatnonzero(stops)):
-        ends = np.flatnonzero(stops[trails["node"]] & (trails["node"] != trails["source"]))
-        parts.append((trails[ends], before + ends, trails["node"].copy(), trails["parent"].copy()))
-        before += len(trails)
+    for labels in _batches(known, np.flatnonzero(stops)):
+        ends = np.flatnonzero(stops[labels["node"]] & (labels["node"] != labels["source"]))
+        parts.append((labels[ends], before + ends, labels["node"].copy(), labels["parent"].copy()))
+        before += len(labels)
     arrived, ends, nodes, parents = map(np.concatenate, zip(*parts, strict=True))
     best = _unbeaten(_places(arrived), arrived["cost"], arrived["damage"])
     rows = np.column_stack([arrived[name][best] for name in ("source", "node", "cost", "damage")])
     return Crossings(rows, ends[best], nodes, parents)
 
 
-def _batches(known: KnownMap, sources: Ints) -> Iterator[Trails]:
+def _batches(known: KnownMap, sources: Ints) -> Iterator[Labels]:
     """Each batch samples the whole level, so the first already shows when there are too many."""
-    search, count, before = _Search(known), math.ceil(len(sources) / _BATCH), 0
+    search, count, before = _LabelSearch(known), math.ceil(len(sources) / _BATCH), 0
     # Few stops on a large level may each reach all of it.
     places = len(sources) * len(known.points)
     count = max(count, min(len(sources), _FAIR_SAMPLE, places // _PLACES_PER_BATCH))
     for batch in range(count):
-        trails = search.run(sources[batch::count], MAX_TRAILS * (batch + 1) // count - before)
-        trails["parent"] += before * (trails["parent"] >= 0)
-        before += len(trails)
-        yield trails
+        labels = search.run(sources[batch::count], MAX_LABELS * (batch + 1) // count - before)
+        labels["parent"] += before * (labels["parent"] >= 0)
+        before += len(labels)
+        yield labels
 
 
-def _places(trails: Trails) -> Ints:
+def _places(labels: Labels) -> Ints:
     """One key for each pair of source and node."""
-    return trails["source"].astype(np.int64) << 32 | trails["node"]
+    return labels["source"].astype(np.int64) << 32 | labels["node"]
 
 
 def _unbeaten(places: Ints, costs: Ints, harms: Floats) -> Ints:
@@ -104,7 +104,7 @@ def _unbeaten(places: Ints, costs: Ints, harms: Floats) -> Ints:
     return order[lowered < least_before - _TOLERANCE]
 
 
-class _Search:
+class _LabelSearch:
     def __init__(self, known: KnownMap) -> None:
         self.known = known
         self.edge_order = np.argsort(known.edges[:, 0], kind="stable")
@@ -113,19 +113,19 @@ class _Search:
         self.edge_costs, self.reentry = edge_costs(known), reentry_damage(known)
         self.safe = safe_points(known)
 
-    def run(self, sources: Ints, most_trails: int) -> Trails:
-        # The trails so far, ordered by place.
+    def run(self, sources: Ints, most_labels: int) -> Labels:
+        # The labels so far, ordered by place.
         self.places: Ints = np.empty(0, np.int64)
         self.costs: Ints = np.empty(0, np.int64)
         self.exposures: Floats = np.empty(0)
-        front = np.zeros(len(sources), _TRAIL)
+        front = np.zeros(len(sources), _LABEL)
         front["source"], front["node"], front["parent"] = sources, sources, -1
         rounds, growing = [self.admit(front)], np.arange(len(front))
         while len(growing):
-            if len(self.places) + self.degrees[front["node"][growing]].sum() > most_trails:
+            if len(self.places) + self.degrees[front["node"][growing]].sum() > most_labels:
                 raise InputError(
                     "the level is too large for the contracted graph: "
-                    f"over {MAX_TRAILS:,} ways lead from dry ground into the water"
+                    f"over {MAX_LABELS:,} ways lead from dry ground into the water"
                 )
             numbers = len(self.places) - len(front) + growing
             front = self.admit(self.extend(front.take(growing), numbers))
@@ -133,11 +133,11 @@ class _Search:
             growing = np.flatnonzero(~self.safe[front["node"]])
         return np.concatenate(rounds)
 
-    def extend(self, trails: Trails, numbers: Ints) -> Trails:
-        """Each trail along each edge that leaves its end, if the bot survives."""
-        known, degrees = self.known, self.degrees[trails["node"]]
-        parent, slot = spread(self.first_edges[trails["node"]], degrees)
-        edge, longer = self.edge_order[slot], trails.take(parent)
+    def extend(self, labels: Labels, numbers: Ints) -> Labels:
+        """Each label along each edge that leaves its end, if the bot survives."""
+        known, degrees = self.known, self.degrees[labels["node"]]
+        parent, slot = spread(self.first_edges[labels["node"]], degrees)
+        edge, longer = self.edge_order[slot], labels.take(parent)
         hazard = known.hazards[edge]
         same_liquid = known.wet_points[longer["node"]] & (hazard == longer["hazard"])
         longer["reentries"] += self.reentry[edge] + hazard * ((longer["wet"] > 0) & ~same_liquid)
@@ -151,10 +151,10 @@ class _Search:
         longer["damage"] = damage
         return longer.compress(damage < FULL_HEALTH)
 
-    def admit(self, trails: Trails) -> Trails:
-        """Remember and return the trails that neither each other nor earlier ones beat."""
-        places, costs = _places(trails), trails["cost"]
-        exposures = trails["reentries"] + trails["hazard"] * trails["wet"] / RUN_SPEED
+    def admit(self, labels: Labels) -> Labels:
+        """Remember and return the labels that neither each other nor earlier ones beat."""
+        places, costs = _places(labels), labels["cost"]
+        exposures = labels["reentries"] + labels["hazard"] * labels["wet"] / RUN_SPEED
         kept = _unbeaten(places, costs, exposures)
         new, old = matches(places[kept], self.places)
         beaten = self.costs[old] <= costs[kept[new]]
@@ -164,4 +164,4 @@ class _Search:
         self.places = np.insert(self.places, slots, places[kept])
         self.costs = np.insert(self.costs, slots, costs[kept])
         self.exposures = np.insert(self.exposures, slots, exposures[kept])
-        return trails.take(kept)
+        return labels.take(kept)

@@ -3,30 +3,43 @@
 from botbench.core import rules
 from botbench.core.compiling import step
 from botbench.core.rules import PAIN_SECONDS, RESPAWN_SECONDS
-from botbench.sim import records
+from botbench.sim.arena import (
+    DAMAGED,
+    DIED,
+    DRAIN,
+    ISLAND,
+    ITEM,
+    LIFT,
+    LIQUID,
+    PICKED_UP,
+    TOUCHED_FLAG,
+    Arena,
+    Record,
+    Table,
+    emit,
+    thing_in,
+)
 from botbench.sim.geometry import is_within, touches
-from botbench.sim.grid import thing_in
-from botbench.sim.records import Arena, Record, Table, emit
 
 pain_hits = step(rules.pain_hits)
 
 
 @step
-def feel(arena: Arena, body: Record, contacts: Table, near: range, now: float) -> None:
+def touch_things(arena: Arena, body: Record, contacts: Table, near: range, now: float) -> None:
     body.moment += 1
     body.volume = -1
     _drain(arena, body, now)
     for slot in near:
         thing = thing_in(arena, slot)
-        if thing.kind == records.ISLAND:
+        if thing.kind == ISLAND:
             _visit(body, thing, contacts[thing.contact])
-        elif thing.kind > records.LIFT and body.alive and touches(thing, body):
-            if thing.kind == records.LIQUID:
+        elif thing.kind > LIFT and body.alive and touches(thing, body):
+            if thing.kind == LIQUID:
                 _wade(arena, body, thing, contacts[thing.contact], now)
-            elif thing.kind == records.ITEM:
+            elif thing.kind == ITEM:
                 _reach_for(arena, body, thing, contacts[thing.contact], now)
             else:
-                emit(arena, now, records.TOUCHED_FLAG, thing.index, 0)
+                emit(arena, now, TOUCHED_FLAG, thing.index, 0)
 
 
 @step
@@ -34,13 +47,13 @@ def hurt(arena: Arena, body: Record, now: float, cause: int, damage: int) -> Non
     if damage <= 0 or not body.alive:
         return
     body.health = max(body.health - damage, 0)
-    emit(arena, now, records.DAMAGED, cause, damage)
+    emit(arena, now, DAMAGED, cause, damage)
     if body.health == 0:
         body.alive = False
         # A death must be heard of, even if the list of events is full.
         settings = arena.settings[0]
         settings.event_count = min(settings.event_count, len(arena.events) - 1)
-        emit(arena, now, records.DIED, cause, 0)
+        emit(arena, now, DIED, cause, 0)
 
 
 @step
@@ -49,7 +62,7 @@ def _drain(arena: Arena, body: Record, now: float) -> None:
     damage = arena.settings[0].drain
     if damage > 0:
         due = pain_hits(now - body.born)
-        hurt(arena, body, now, records.DRAIN, damage * (due - body.drain_hits))
+        hurt(arena, body, now, DRAIN, damage * (due - body.drain_hits))
         body.drain_hits = due
         body.wake_at = min(body.wake_at, body.born + due * PAIN_SECONDS)
 
@@ -80,7 +93,7 @@ def _reach_for(arena: Arena, body: Record, item: Record, contact: Record, now: f
             gain = max(min(item.amount, item.cap - body.health), 0)
             body.health += gain
             item.back_at = now + RESPAWN_SECONDS
-            emit(arena, now, records.PICKED_UP, item.index, gain)
+            emit(arena, now, PICKED_UP, item.index, gain)
 
 
 @step

@@ -12,15 +12,14 @@ import numpy as np
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import DECISION_SECONDS
 from botbench.sim.journal import Journal
-from botbench.sim.player import Player
 from botbench.sim.protocol import Bot, as_commands
-from botbench.sim.world import World
+from botbench.sim.world import Player, World
 
 _SAME_TIME = 1e-9
 
 
 @dataclass(eq=False)
-class Entrant:
+class Participant:
     number: int
     bot: Bot
     player: Player
@@ -57,34 +56,36 @@ class Entrant:
 def play_episode(
     world: World,
     known: KnownMap,
-    entrants: Sequence[Entrant],
+    participants: Sequence[Participant],
     *,
     seconds: float,
     interval: float,
     seed: int,
     journal: Journal,
-    on_fault: Callable[[Entrant, BaseException], None],
+    on_fault: Callable[[Participant, BaseException], None],
 ) -> None:
     """A bot whose code raises leaves the world, and the others play on."""
-    playing = list(entrants)
+    playing = list(participants)
     for time, deciding in _moments(seconds, interval):
         if time > 0:
             world.run_until(time)
-        for entrant in playing:
-            player = entrant.player
-            journal.add(entrant.number, player.sample(), player.first_death, entrant.thought)
-            entrant.thought = 0.0
-            if deciding and time < entrant.leaves_at:
+        for participant in playing:
+            player = participant.player
+            journal.add(
+                participant.number, player.sample(), player.first_death, participant.thought
+            )
+            participant.thought = 0.0
+            if deciding and time < participant.leaves_at:
                 try:
                     if time == 0:
-                        entrant.start(known, seed)
-                    entrant.decide()
+                        participant.start(known, seed)
+                    participant.decide()
                 except BaseException as error:
-                    entrant.leaves_at = time
-                    on_fault(entrant, error)
-            if time >= entrant.leaves_at:
+                    participant.leaves_at = time
+                    on_fault(participant, error)
+            if time >= participant.leaves_at:
                 world.leave(player)
-                playing = [other for other in playing if other is not entrant]
+                playing = [other for other in playing if other is not participant]
         if not playing:
             return
 
@@ -100,3 +101,6 @@ def _moments(seconds: float, interval: float) -> Iterator[tuple[float, bool]]:
                 yield due, False
             samples += 1
     yield seconds, False
+
+
+Entrant = Participant

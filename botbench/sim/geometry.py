@@ -1,17 +1,27 @@
-"""When a moving cylinder overlaps a box.
+"""When a moving cylinder overlaps a box, and whether a line of sight is clear.
 
 From above, the places where a cylinder touches a box form the box with rounded corners: two
 rectangles and four discs. Each function gives the span of time in which one shape holds the
 cylinder's centre, and a span that ends before it begins is empty.
 """
 
-from math import inf, sqrt
+from math import ceil, cos, inf, radians, sqrt
 
-from botbench.core.compiling import step
+import numpy as np
+from numpy.typing import NDArray
+
+from botbench.core.compiling import kernel, step
 from botbench.core.rules import BODY_HEIGHT
-from botbench.sim.records import Record
+from botbench.sim.arena import HORIZON, ISLAND, Arena, Record, thing_in, things_near
+from botbench.sim.protocol import Point
 
 Span = tuple[float, float]
+
+SIGHT_RANGE = 5000.0
+ALL_ROUND_RANGE = 300.0
+CONE = cos(radians(85))
+EYE_HEIGHT = 82.0
+TARGET_HEIGHT = 44.0
 
 
 @step
@@ -105,3 +115,32 @@ def _joined(first: Span, second: Span) -> Span:
     if first[0] >= first[1]:
         return second
     return min(first[0], second[0]), max(first[1], second[1])
+
+
+@kernel
+def look(
+    arena: Arena, bodies: NDArray[np.void], spots: NDArray[np.float64], seen: NDArray[np.bool_]
+) -> None:
+    body = bodies[0]
+    eye = (body.x, body.y, body.z + EYE_HEIGHT)
+    for i in range(len(spots)):
+        ray = (spots[i, 0] - eye[0], spots[i, 1] - eye[1], spots[i, 2] + TARGET_HEIGHT - eye[2])
+        length = sqrt(ray[0] * ray[0] + ray[1] * ray[1])
+        ahead = ray[0] * body.face_x + ray[1] * body.face_y >= CONE * length
+        if length <= ALL_ROUND_RANGE or (ahead and length <= SIGHT_RANGE):
+            seen[i] = _is_clear(arena, eye, ray, ceil(length / HORIZON) + 1)
+
+
+@step
+def _is_clear(arena: Arena, eye: Point, ray: Point, hops: int) -> bool:
+    for hop in range(hops):
+        share = hop / hops
+        for slot in things_near(arena, eye[0] + ray[0] * share, eye[1] + ray[1] * share):
+            thing = thing_in(arena, slot)
+            if thing.kind <= ISLAND:
+                span = common((0.0, 1.0), span_between(thing.x0, thing.x1, eye[0], ray[0]))
+                span = common(span, span_between(thing.y0, thing.y1, eye[1], ray[1]))
+                span = common(span, span_between(thing.z0, thing.z1, eye[2], ray[2]))
+                if span[0] < span[1]:
+                    return False
+    return True

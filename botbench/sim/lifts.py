@@ -5,9 +5,8 @@ from numpy.typing import NDArray
 
 from botbench.core.compiling import kernel, step
 from botbench.core.rules import STEP_HEIGHT
+from botbench.sim.arena import LIFT, Arena, Record, thing_in
 from botbench.sim.geometry import is_within
-from botbench.sim.grid import thing_in
-from botbench.sim.records import LIFT, Arena, Record
 
 CALLING_DISTANCE = 128.0
 NO_JOLT = STEP_HEIGHT / 2

@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from botbench.core.limits import MAX_COORDINATE
 from botbench.core.rules import FULL_HEALTH
@@ -19,7 +19,7 @@ Point = tuple[float, float, float]
 MAX_COMMANDS = 16
 
 
-class Nonsense(ValueError):
+class InvalidCommand(ValueError):
     """A bot's answer that is not a command."""
 
 
@@ -111,6 +111,8 @@ class View:
 
 
 class Observation(NamedTuple):
+    """What a bot is told before each decision: its own state, its events and its view."""
+
     time: float
     position: Point
     velocity: Point = (0.0, 0.0, 0.0)
@@ -126,8 +128,9 @@ class Observation(NamedTuple):
         return bool(self.events) and any(event.kind == kind for event in self.events)
 
 
+@runtime_checkable
 class Bot(Protocol):
-    """No base class is needed.
+    """A player of the game: any class with these two methods. No base class is needed.
 
     A constructor with a `planner` keyword is given a `Planner`. A bot that keeps a list of
     points in `planned_route`, and replaces the list when its plan changes, has it recorded.
@@ -141,7 +144,7 @@ class Bot(Protocol):
 
 
 def as_commands(answer: Any) -> Sequence[Command]:
-    """Whatever `act` returned as a list of commands, or raise `Nonsense`."""
+    """Whatever `act` returned as a list of commands, or raise `InvalidCommand`."""
     if answer is None:
         return ()
     if isinstance(answer, Command):
@@ -149,10 +152,10 @@ def as_commands(answer: Any) -> Sequence[Command]:
     if isinstance(answer, Iterable) and not isinstance(answer, str | bytes | Mapping):
         commands = [command for _, command in zip(range(MAX_COMMANDS + 1), answer, strict=False)]
         if len(commands) > MAX_COMMANDS:
-            raise Nonsense(f"act returned more than {MAX_COMMANDS} commands at once")
+            raise InvalidCommand(f"act returned more than {MAX_COMMANDS} commands at once")
         if all(isinstance(command, Command) for command in commands):
             return commands
-    raise Nonsense(
+    raise InvalidCommand(
         f"act returned {reprlib.repr(answer)}, not a Move, Jump, Stop or Respawn, or a list of them"
     )
 
@@ -164,10 +167,13 @@ def as_point(value: Any) -> Point:
             return float(x), float(y), float(z)
     except (TypeError, ValueError):
         pass
-    raise Nonsense(f"a position is three finite numbers, not {reprlib.repr(value)}")
+    raise InvalidCommand(f"a position is three finite numbers, not {reprlib.repr(value)}")
 
 
 def _amount(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= MAX_COORDINATE:
-        raise Nonsense(f"a jump's {name} is a number from 0 up, not {reprlib.repr(value)}")
+        raise InvalidCommand(f"a jump's {name} is a number from 0 up, not {reprlib.repr(value)}")
     return float(value)
+
+
+Nonsense = InvalidCommand

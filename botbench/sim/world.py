@@ -1,20 +1,64 @@
 """A level in play: its clock, players, items, lifts and flags."""
 
-from functools import cache
+from __future__ import annotations
+
+from functools import cache, cached_property
+from math import atan2, inf
 from random import Random
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from botbench.core import rules
 from botbench.core.level import Level
-from botbench.sim import records
-from botbench.sim.arena import build_arena
-from botbench.sim.flags import Flag
+from botbench.sim.arena import (
+    BODY,
+    BOX,
+    BUMPED,
+    CONTACT,
+    DAMAGED,
+    DIED,
+    DRAIN,
+    FALL,
+    FELL,
+    FLAG_HEIGHT,
+    LANDED,
+    PICKED_UP,
+    TOUCHED_FLAG,
+    Table,
+    build_arena,
+    contact_count,
+    upright,
+)
+from botbench.sim.geometry import look
 from botbench.sim.lifts import lift_heights
-from botbench.sim.player import Player
-from botbench.sim.protocol import Point, SeenFlag
-from botbench.sim.step import advance
+from botbench.sim.motion import advance
+from botbench.sim.observer import Sample
+from botbench.sim.protocol import (
+    Command,
+    Event,
+    EventKind,
+    Jump,
+    Move,
+    Observation,
+    Point,
+    SeenBot,
+    SeenFlag,
+    Stop,
+    View,
+)
+
+DROPPED_SECONDS = 25.0
+_MOVEMENTS: dict[int, EventKind] = {
+    FELL: "fell",
+    LANDED: "landed",
+    BUMPED: "bumped",
+}
+_NEW_BODY = np.zeros(1, BODY)
+_NEW_BODY[["health", "alive", "grounded"]] = rules.FULL_HEALTH, True, True
+_NEW_BODY[["face_x", "second_at", "volume"]] = 1.0, inf, -1
+_NEW_BODY_BYTES = _NEW_BODY.view(np.uint8)  # Copying column by column is many times slower.
 
 
 class World:
@@ -25,12 +69,14 @@ class World:
         self.arena = build_arena(level)
         self.players: list[Player] = []
         self.item_spots = np.array([item.position for item in level.items]).reshape(-1, 3)
-        self.causes = {records.DRAIN: "drain", records.FALL: "fall"}
+        self.causes = {DRAIN: "drain", FALL: "fall"}
         self.causes.update(enumerate(volume.liquid for volume in level.volumes))
         self._shafts = level.nav.points[[lift.nodes[0] for lift in level.lifts]].T
         self._starts = [self._starts_of(team) for team in (0, 1)]
         self.flags = [
-            Flag(flag.team, self._point(flag.node), self.arena.things, len(level.items) + flag.team)
+            TeamFlag(
+                flag.team, self._point(flag.node), self.arena.things, len(level.items) + flag.team
+            )
             for flag in sorted(level.flags, key=lambda flag: flag.team)
         ]
         self.reset(seed)
@@ -66,7 +112,7 @@ class World:
         for player in self.players:
             if count := advance(arena, player.body, player.contacts, now, end):
                 for event in arena.events[:count].tolist():
-                    player.hear(*event)
+                    player.apply_event(*event)
         self.time = end
         for flag in self.flags:
             if end >= flag.back_at:
@@ -106,10 +152,246 @@ class World:
         return tuple(self.level.nav.points[node].tolist())
 
 
+class Player:
+    def __init__(self, world: World, name: str, team: int, auto_respawn: bool) -> None:
+        self.world, self.name, self.team, self.auto_respawn = world, name, team, auto_respawn
+        self.body = np.zeros(1, BODY)
+        self.contacts = np.zeros(contact_count(world.level), CONTACT)
+        self.flag: TeamFlag | None = None
+        self._make_views()
+        self.reset()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Copying or pickling turns views into separate arrays."""
+        self.__dict__.update(state)
+        self._make_views()
+
+    def _make_views(self) -> None:
+        """Of several columns each, because one read or write costs less than many."""
+        body = self.body
+        self._state: Any = body[["x", "y", "z", "vx", "vy", "vz", "health", "grounded"]]
+        self._record = body[["health", "distance", "islands", "x", "y", "z"]]
+        self._move = body[["first_x", "first_y", "then_x", "then_y", "legs"]]
+        self._jump = body[["jump_speed", "second_speed", "second_at", "leaps"]]
+        self._birth = body[["x", "y", "z", "born"]]
+        self._life = body[["health", "alive"]]
+        self._bytes = body.view(np.uint8)
+        self._lasting = body[["distance", "islands", "moment"]]
+
+    def reset(self) -> None:
+        """Forget everything and begin again."""
+        self.deaths = self.captures = 0
+        self.first_death = inf
+        self.events: list[Event] = []
+        self.alive = False
+        self._lasting[0] = 0, 0, 0
+        self.contacts.view(np.int64).fill(0)
+        self.spawn()
+
+    def spawn(self, position: Point | None = None, time: float | None = None) -> None:
+        """Begin a life at a start, or at `position`. A living player dies first."""
+        time = self.world.time if time is None else time
+        if self.alive:
+            self.die(time, "respawn")
+        x, y, z = self.world.inside(position) if position else self.world.pick_start(self.team)
+        distance, islands, moment = self._lasting.item()
+        self._bytes[:] = _NEW_BODY_BYTES
+        self._birth[0] = x, y, z, time
+        self._lasting[0] = distance, islands, moment + 2  # The gap ends every contact.
+        self.alive = True
+        self.events.append(Event("spawned", time))
+
+    def die(self, time: float, cause: str) -> None:
+        self.alive = False
+        self._life[0] = 0, False
+        self.deaths += 1
+        self.first_death = min(self.first_death, time)
+        self.events.append(Event("died", time, cause=cause))
+        if self.flag:
+            self.flag.drop(self, time)
+
+    def command(self, command: Command) -> None:
+        if isinstance(command, Move):
+            first, then = command.first, command.then or command.first
+            self._move[0] = first[0], first[1], then[0], then[1], 2
+        elif isinstance(command, Jump):
+            if self.on_ground:
+                self._order_jump(command)
+        elif isinstance(command, Stop):
+            self._move[0] = 0, 0, 0, 0, 0
+        else:
+            self.spawn()
+
+    def stride(self, dx: float, dy: float, jump: Jump | None = None) -> None:
+        """Move by this much, or else jump that way and stand where it lands."""
+        x, y, _, _, _, _, _, grounded = self._state.item()
+        self._move[0] = x + dx, y + dy, 0, 0, 1 if grounded or not jump else 0
+        if jump and grounded:
+            self._order_jump(jump, leaps=True)
+
+    def _order_jump(self, jump: Jump, leaps: bool = False) -> None:
+        force = inf if jump.force is None else jump.force
+        second = min(force - rules.JUMP_SPEED, rules.SECOND_JUMP_SPEED) if jump.double else 0
+        second_at = self.world.time + jump.delay if second > 0 else inf
+        self._jump[0] = min(force, rules.JUMP_SPEED), second, second_at, leaps
+
+    def observe(self) -> Observation:
+        x, y, z, vx, vy, vz, health, grounded = self._state.item()
+        return Observation(
+            self.world.time,
+            (x, y, z),
+            (vx, vy, vz),
+            health,
+            grounded == 1,
+            self.team,
+            self.flag is not None,
+            self.take_events() if self.events else (),
+            LazyView(self),
+        )
+
+    def take_events(self) -> list[Event]:
+        events, self.events = self.events, []
+        return events
+
+    def sample(self) -> Sample:
+        health, distance, islands, x, y, z = self._record.item()
+        time = self.world.time
+        return Sample(time, health, self.deaths, distance, self.captures, islands, x, y, z)
+
+    def apply_event(self, time: float, kind: int, index: int, amount: int) -> None:
+        """Act on one event from the compiled step."""
+        if kind == DAMAGED:
+            self.events.append(Event("damaged", time, amount, None, self.world.causes[index]))
+        elif kind == PICKED_UP:
+            self.events.append(Event("picked_up", time, amount, index))
+        elif kind == TOUCHED_FLAG:
+            self.world.flags[index].touch(self, time)
+        elif kind == DIED:
+            self.die(time, self.world.causes[index])
+            if self.auto_respawn:
+                self.spawn(time=time)
+        else:
+            self.events.append(Event(_MOVEMENTS[kind], time))
+
+    @property
+    def position(self) -> Point:
+        return self._state.item()[:3]
+
+    @property
+    def velocity(self) -> Point:
+        return self._state.item()[3:6]
+
+    @property
+    def health(self) -> int:
+        return self._state.item()[6]
+
+    @property
+    def on_ground(self) -> bool:
+        return self._state.item()[7] == 1
+
+    @property
+    def islands(self) -> int:
+        return self._record.item()[2]
+
+    @property
+    def facing(self) -> float:
+        """In radians from the x axis: the way that it last ran."""
+        return atan2(self.body["face_y"].item(), self.body["face_x"].item())
+
+    @property
+    def volume(self) -> int | None:
+        """The index of the liquid that it touches."""
+        volume = self.body["volume"].item()
+        return volume if volume >= 0 else None
+
+
+class TeamFlag:
+    """One team's flag. It keeps its `row` of the arena up to date, so that bodies can touch it."""
+
+    def __init__(self, team: int, home: Point, things: Table, row: int) -> None:
+        self.team, self.home = team, home
+        self._things, self._row = things, row
+        self.holder: Player | None = None
+        self._put(home, back_at=inf)
+
+    @property
+    def state(self) -> SeenFlag:
+        if self.holder:
+            return SeenFlag("held", self.holder.position)
+        return SeenFlag("home" if self.back_at == inf else "dropped", self._position)
+
+    def send_home(self) -> None:
+        if self.holder or self.back_at < inf:
+            self._put(self.home, back_at=inf)
+
+    def drop(self, holder: Player, now: float) -> None:
+        """A flag that would fall, or lie in a liquid, goes home at once."""
+        if holder.on_ground and holder.volume is None:
+            self._put(holder.position, back_at=now + DROPPED_SECONDS)
+        else:
+            self.send_home()
+
+    def touch(self, player: Player, now: float) -> None:
+        if self.holder:
+            return
+        if player.team != self.team:
+            self.holder, self.back_at, player.flag = player, inf, self
+            player.events.append(Event("took_flag", now))
+        elif self.back_at < inf:
+            self.send_home()
+        elif player.flag:
+            player.flag.send_home()
+            player.captures += 1
+            player.world.team_scores[self.team] += 1
+            player.events.append(Event("captured", now))
+
+    def _put(self, position: Point, back_at: float) -> None:
+        if self.holder:
+            self.holder.flag = None
+        self.holder, self._position, self.back_at = None, position, back_at
+        self._things[BOX][self._row] = upright(position, FLAG_HEIGHT)
+
+
+class LazyView(View):
+    """Each part is the player's view at the time when it is first read."""
+
+    def __init__(self, player: Player) -> None:
+        self._player = player
+
+    @cached_property
+    def items(self) -> dict[int, bool]:  # type: ignore[override]
+        world = self._player.world
+        return {item: world.item_present(item) for item in self._visible(world.item_spots)}
+
+    @cached_property
+    def lifts(self) -> dict[int, float]:  # type: ignore[override]
+        spots = self._player.world.lift_spots()
+        return {lift: float(spots[lift, 2]) for lift in self._visible(spots)}
+
+    @cached_property
+    def flags(self) -> dict[int, SeenFlag]:  # type: ignore[override]
+        world = self._player.world
+        flags = [world.flag(team) for team in range(len(world.level.flags))]
+        seen = self._visible([flag.position for flag in flags])
+        return {i: flag if i in seen else SeenFlag(flag.state) for i, flag in enumerate(flags)}
+
+    @cached_property
+    def bots(self) -> list[SeenBot]:  # type: ignore[override]
+        others = [p for p in self._player.world.players if p.alive and p is not self._player]
+        seen = (others[i] for i in self._visible([other.position for other in others]))
+        return [SeenBot(other.name, other.team, other.position, other.velocity) for other in seen]
+
+    def _visible(self, places: object) -> list[int]:
+        spots = np.asarray(places, np.float64).reshape(-1, 3)
+        seen = np.zeros(len(spots), np.bool_)
+        look(self._player.world.arena, self._player.body, spots, seen)
+        return seen.nonzero()[0].tolist()
+
+
 @cache
 def warm_up() -> None:
     """Compile or load every kernel, so that no bot pays for it with thinking time."""
-    cabin = {
+    tiny = {
         "kind": "maze",
         "room": (0, 0, 0, 100, 100, 200),
         "solids": [],
@@ -118,7 +400,7 @@ def warm_up() -> None:
         "lights": {"positions": []},
         "nav": {"points": [(50, 50, 0), (50, 50, 100)], "edges": []},
     }
-    world = World(Level.model_validate(cabin))
+    world = World(Level.model_validate(tiny))
     player = world.join()
     world.step()
     _ = player.observe().view.lifts

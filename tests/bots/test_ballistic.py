@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from botbench.bots.ballistic import Ballistic
-from botbench.bots.trials import measure
+from botbench.bots.flight import measure
 from botbench.generators.catalog import make_level
 from botbench.sim.observer import islands_under
 from botbench.sim.reach import reachable_islands

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from botbench.adapters.planner import Planner
-from botbench.bots.direct import Direct
+from botbench.bots.baselines import Direct, Nearest
 from botbench.bots.interval import Interval
 from botbench.bots.loading import load_bot
-from botbench.bots.nearest import Nearest
 from botbench.bots.planner import PlannerBot
 from botbench.bots.plans import SolverFault
 from botbench.bots.tour import Tour
