@@ -58,7 +58,7 @@ def test_held_karp_memory(figure, kind, scale):
         "import numpy\n"
         "from botbench.core.tour import TourProblem\n"
         "from botbench.planning.protocol import Deadline\n"
-        "from botbench.planning.solvers.held_karp import HeldKarp\n"
+        "from botbench.planning.solvers.tour_solvers import HeldKarp\n"
         f"problem = TourProblem(numpy.random.default_rng(0).random((24, 24)).{scale})\n"
         "assert HeldKarp().solve(problem, Deadline(), 0).status == 'optimal'\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"

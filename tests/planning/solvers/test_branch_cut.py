@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.branch_cut import BranchCut, search, separation
-from botbench.planning.solvers.branch_cut.arcs import Arcs
+from botbench.planning.solvers.branch_cut import search, tree
+from botbench.planning.solvers.branch_cut.arcs import ArcSet
 from botbench.planning.solvers.branch_cut.incumbent import _spacing
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation
-from botbench.planning.solvers.branch_cut.shrinking import narrow_sets
 from botbench.planning.solvers.branch_cut.simplex import Simplex
-from botbench.planning.solvers.held_karp import HeldKarp
+from botbench.planning.solvers.branch_cut.subtours import narrow_sets
 from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.tour_solvers import BranchCut, HeldKarp
 from botbench.planning.solvers.tours.costs import integer_costs
 from tests.planning.solvers.matrices import assert_best, problem_of, solved
 
@@ -25,7 +25,7 @@ def costs_of(problem):
 
 def all_arcs(costs):
     pairs = ~np.eye(len(costs.matrix), dtype=bool)
-    return Arcs(costs, np.flatnonzero(np.triu(pairs) if costs.symmetric else pairs))
+    return ArcSet(costs, np.flatnonzero(np.triu(pairs) if costs.symmetric else pairs))
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_the_tree_finds_the_best_tour_by_itself(kind, symmetric, request):
 @pytest.mark.usefixtures("no_local_search")
 @pytest.mark.parametrize("symmetric", [True, False])
 def test_branching_is_right_without_zero_half_cuts(symmetric, monkeypatch):
-    monkeypatch.setattr(separation, "zero_half_cuts", lambda lp, *_: lp.arcs.blank_rows(0))
+    monkeypatch.setattr(tree, "zero_half_cuts", lambda lp, *_: lp.arcs.blank_rows(0))
     nodes = []
     for seed in range(25):
         problem = problem_of(("streets", "whole")[seed % 2], 17, seed, symmetric)
@@ -66,7 +66,7 @@ def test_zero_half_cuts_remove_the_solution_and_no_tour(symmetric):
         for _ in range(6):
             solution = lp.solve(10**9)
             narrow = narrow_sets(arcs, solution.x)
-            cuts = separation.zero_half_cuts(lp, solution, narrow)
+            cuts = tree.zero_half_cuts(lp, solution, narrow)
             assert (cuts.coefficients[:, : arcs.count] @ solution.x > cuts.limits).all()
             found += len(cuts.limits)
             lp.add(cuts.plus(arcs.subtour_rows(narrow.violated())), cuts=True)

@@ -17,10 +17,7 @@ from botbench.core.tour import TourProblem
 from botbench.formats.tsplib import read_tsplib
 from botbench.planning.protocol import Deadline
 from botbench.planning.result import judge
-from botbench.planning.solvers.branch_cut import BranchCut
-from botbench.planning.solvers.held_karp import HeldKarp
-from botbench.planning.solvers.local_search import LocalSearch
-from botbench.planning.solvers.tour_auto import TourAuto
+from botbench.planning.solvers.tour_solvers import BranchCut, HeldKarp, LocalSearch, TourAuto
 from tests.planning.solvers.matrices import KINDS, assert_best, brute_force, problem_of, solved
 
 HERE, ROOT = "tests.planning.solvers.test_own_tours", Path(__file__).parents[3]

@@ -7,18 +7,17 @@ import numpy as np
 import pytest
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.branch_cut import BranchCut
-from botbench.planning.solvers.local_search.ascent import Ascent
-from botbench.planning.solvers.local_search.crossover import Nursery, breed
+from botbench.planning.solvers.local_search.bound import HeldKarpBound
+from botbench.planning.solvers.local_search.evolution import Workspace, _Member, breed, evolve
 from botbench.planning.solvers.local_search.improver import Improver
-from botbench.planning.solvers.local_search.population import _Member, evolve
+from botbench.planning.solvers.tour_solvers import BranchCut
 from botbench.planning.solvers.tours.costs import integer_costs
 from tests.planning.solvers.matrices import problem_of, solved
 
 
 def improver_of(problem, start):
     costs = integer_costs(problem.distances, list(start), 1e300, 2**62, Deadline())
-    return Improver(costs, Ascent(costs, Deadline()).graph(), 0, start)
+    return Improver(costs, HeldKarpBound(costs, Deadline()).graph(), 0, start)
 
 
 @pytest.mark.parametrize("kind", ["whole", "ties and zeros", "streets", "huge", "some missing"])
@@ -28,7 +27,7 @@ def test_a_child_is_one_tour_and_shorter_by_its_gain(kind):
         problem = problem_of(kind, size, size, False)
         improver = improver_of(problem, random.permutation(size))
         mother, father = map(_Member.of, (improver, improver_of(problem, range(size))))
-        room = Nursery.for_size(size)
+        room = Workspace.for_size(size)
         gain, _ = breed(improver.graph, mother.successors, father.successors, np.arange(size), room)
         if gain:
             tour = _Member(0, room.best).tour()
@@ -57,8 +56,8 @@ def test_evolution_that_is_cut_short_loses_nothing(work):
 
 def test_warming_up_branch_cut_compiles_the_crossover():
     script = (
-        "from botbench.planning.solvers.branch_cut import BranchCut\n"
-        "from botbench.planning.solvers.local_search.crossover import breed\n"
+        "from botbench.planning.solvers.tour_solvers import BranchCut\n"
+        "from botbench.planning.solvers.local_search.evolution import breed\n"
         "BranchCut().warm_up('tour')\n"
         "assert breed.signatures"
     )

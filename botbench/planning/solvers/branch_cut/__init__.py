@@ -1,5 +1,3 @@
 """`branch-cut`: proofs for hundreds of cities."""
 
-from botbench.planning.solvers.branch_cut.solver import BranchCut
-
-__all__ = ["BranchCut"]
+from botbench.planning.solvers.tour_solvers import BranchCut  # noqa: F401

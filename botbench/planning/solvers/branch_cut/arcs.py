@@ -13,7 +13,7 @@ Coefficients = NDArray[np.int8]
 
 
 class Rows(NamedTuple):
-    """Inequalities `coefficients @ x <= limits`, with a column for each of the `Arcs`."""
+    """Inequalities `coefficients @ x <= limits`, with a column for each of the `ArcSet`."""
 
     coefficients: Coefficients
     limits: Ints
@@ -29,7 +29,7 @@ class Rows(NamedTuple):
         return Rows(coefficients, np.concatenate((self.limits, more.limits)))
 
 
-class Arcs:
+class ArcSet:
     """Symmetric costs have one arc for both directions.
 
     After the `count` real arcs comes a loop at each city. No tour uses one, but what an inequality

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botbench.planning.solvers.branch_cut.arcs import Arcs, Rows
+from botbench.planning.solvers.branch_cut.arcs import ArcSet, Rows
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
-from botbench.planning.solvers.branch_cut.shrinking import EPSILON, NarrowSets
+from botbench.planning.solvers.branch_cut.subtours import EPSILON, NarrowSets
 from botbench.planning.solvers.tours.kernels import Flags, Floats
 
 _ARCS_TRIED = 3
@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     yes: bool
 
 
-def choice_rows(arcs: Arcs, choices: Sequence[Choice]) -> Rows:
+def choice_rows(arcs: ArcSet, choices: Sequence[Choice]) -> Rows:
     table, limits = arcs.blank_rows(len(choices))
     for row, (subject, yes) in enumerate(choices):
         if isinstance(subject, int):
@@ -69,7 +69,7 @@ def split(
     return pair
 
 
-def _doubtful_arcs(arcs: Arcs, x: Floats, made: Sequence[Choice]) -> list[int]:
+def _doubtful_arcs(arcs: ArcSet, x: Floats, made: Sequence[Choice]) -> list[int]:
     """Long arcs near one half. If none is fractional, any arc in use that is not yet chosen."""
     free = x > EPSILON
     free[[subject for subject, _ in made if isinstance(subject, int)]] = False

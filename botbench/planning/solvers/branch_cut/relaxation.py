@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.branch_cut.arcs import Arcs, Rows, weighted_sum
+from botbench.planning.solvers.branch_cut.arcs import ArcSet, Rows, weighted_sum
 from botbench.planning.solvers.branch_cut.simplex import Simplex
 from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints
 
@@ -34,7 +34,7 @@ class Solution(NamedTuple):
 class Relaxation:
     """Column 0 lets branching rows be broken at a high price, so there is always a solution."""
 
-    def __init__(self, arcs: Arcs, columns: Ints, length: int, deadline: Deadline) -> None:
+    def __init__(self, arcs: ArcSet, columns: Ints, length: int, deadline: Deadline) -> None:
         """The columns must hold a tour of the given length."""
         self.arcs, self.deadline, self._length = arcs, deadline, length
         self.rows, self.state = arcs.blank_rows(0), np.zeros(0, _ROW_STATE)
@@ -106,7 +106,7 @@ class Relaxation:
         self.simplex.delete_columns(np.flatnonzero(~keep[self._columns]) + 1)
         self._columns = (keep.cumsum() - 1)[self._columns[keep[self._columns]]]
         self.rows = self.rows.on(self.arcs.with_loops(keep))
-        self.arcs = Arcs(self.arcs.costs, self.arcs.codes[keep])
+        self.arcs = ArcSet(self.arcs.costs, self.arcs.codes[keep])
 
     def _delete(self, rows: Flags) -> None:
         if rows.any():

@@ -7,16 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.branch_cut.arcs import Arcs
-from botbench.planning.solvers.branch_cut.incumbent import Incumbent
+from botbench.planning.solvers.branch_cut.arcs import ArcSet
+from botbench.planning.solvers.branch_cut.incumbent import BestTour
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation
 from botbench.planning.solvers.branch_cut.simplex import SimplexFailed
-from botbench.planning.solvers.branch_cut.tree import Tree
-from botbench.planning.solvers.local_search.ascent import Ascent
-from botbench.planning.solvers.local_search.run import polish, prepare
+from botbench.planning.solvers.branch_cut.tree import CutTree
+from botbench.planning.solvers.local_search.bound import HeldKarpBound
+from botbench.planning.solvers.local_search.search import polish, prepare
 from botbench.planning.solvers.tours.base import Found, Offer
-from botbench.planning.solvers.tours.blocks import OutOfTime
-from botbench.planning.solvers.tours.costs import Costs
+from botbench.planning.solvers.tours.costs import Costs, OutOfTime
 from botbench.planning.solvers.tours.kernels import Ints
 
 _MOST_CITIES = 1_500
@@ -26,21 +25,21 @@ _FIRST_COLUMNS_PER_CITY = 3
 
 
 def search(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Found:
-    ascent, improver = prepare(costs, offer, deadline, seed)
+    held_karp, improver = prepare(costs, offer, deadline, seed)
     if len(costs.matrix) > _MOST_CITIES:
-        return polish(improver, ascent.bound, offer, deadline)
-    best = Incumbent(improver, deadline)
-    bound = best.rounded_up(ascent.bound)
+        return polish(improver, held_karp.bound, offer, deadline)
+    best = BestTour(improver, deadline)
+    bound = best.rounded_up(held_karp.bound)
     found = polish(improver, bound, offer, deadline, _work_before_the_tree(costs))
     if improver.meets(bound):
         return found
-    arcs, left_out = _useful_arcs(ascent, best)
+    arcs, left_out = _useful_arcs(held_karp, best)
 
     def over_all_arcs(found: Found) -> Found:
         return replace(found, bound=best.rounded_up(min(tree.bound, left_out)))
 
-    lp = Relaxation(arcs, _first_columns(arcs, ascent, best), improver.length, deadline)
-    tree = Tree(lp, best, bound, lambda found: offer(over_all_arcs(found)))
+    lp = Relaxation(arcs, _first_columns(arcs, held_karp, best), improver.length, deadline)
+    tree = CutTree(lp, best, bound, lambda found: offer(over_all_arcs(found)))
     with suppress(OutOfTime, SimplexFailed):
         tree.explore()
     found = over_all_arcs(tree.found())
@@ -54,10 +53,10 @@ def _work_before_the_tree(costs: Costs) -> float:
     return size * 50 * max(1, size / (600 if costs.symmetric else 280)) ** 3
 
 
-def _useful_arcs(ascent: Ascent, best: Incumbent) -> tuple[Arcs, int]:
+def _useful_arcs(held_karp: HeldKarpBound, best: BestTour) -> tuple[ArcSet, int]:
     """As many as fit of the arcs that a better tour could use, and a bound on tours with others."""
-    costs, tour, size = ascent.costs, best.improver.tour, ascent.size
-    bounds = np.vstack([block for _, block in ascent.arc_bounds()])
+    costs, tour, size = held_karp.costs, best.improver.tour, held_karp.size
+    bounds = np.vstack([block for _, block in held_karp.arc_bounds()])
     left_out = best.proof
     useful = bounds <= best.enough
     room = _LARGEST_TABLE // size * (2 if costs.symmetric else 1)
@@ -67,10 +66,10 @@ def _useful_arcs(ascent: Ascent, best: Incumbent) -> tuple[Arcs, int]:
     useful[tour, np.roll(tour, -1)] = True
     if costs.symmetric:
         useful = np.triu(useful | useful.T)
-    return Arcs(costs, np.flatnonzero(useful)), left_out
+    return ArcSet(costs, np.flatnonzero(useful)), left_out
 
 
-def _first_columns(arcs: Arcs, ascent: Ascent, best: Incumbent) -> Ints:
-    heads = ascent.ranked[:, :_FIRST_COLUMNS_PER_CITY]
+def _first_columns(arcs: ArcSet, held_karp: HeldKarpBound, best: BestTour) -> Ints:
+    heads = held_karp.ranked[:, :_FIRST_COLUMNS_PER_CITY]
     near = arcs.between(np.arange(arcs.size).repeat(heads.shape[1]), heads.ravel())
     return np.union1d(arcs.of_tour(best.improver.tour), near)

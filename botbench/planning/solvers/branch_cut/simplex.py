@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.tours.blocks import OutOfTime
+from botbench.planning.solvers.tours.costs import OutOfTime
 from botbench.planning.solvers.tours.kernels import Floats, Ints
 
 _OPTIONS: dict[str, Any] = {
@@ -41,10 +41,10 @@ class Simplex:
         for name, value in (_OPTIONS | pricing).items():
             self._highs.setOptionValue(name, value)
 
-    def add_rows(self, table: NDArray[np.int8], lower: Floats, upper: Floats) -> None:
+    def add_rows(self, table: NDArray[Any], lower: Floats, upper: Floats) -> None:
         self._highs.addRows(len(table), lower, upper, *_packed(table))
 
-    def add_columns(self, table: NDArray[np.int8], costs: Floats, upper: float) -> None:
+    def add_columns(self, table: NDArray[Any], costs: Floats, upper: float) -> None:
         count = len(table)
         self._highs.addCols(count, costs, np.zeros(count), np.full(count, upper), *_packed(table))
 
@@ -103,7 +103,7 @@ class Simplex:
         return self._highs.getModelStatus()
 
 
-def _packed(table: NDArray[np.int8]) -> tuple[int, NDArray[np.int32], NDArray[np.int32], Floats]:
+def _packed(table: NDArray[Any]) -> tuple[int, NDArray[np.int32], NDArray[np.int32], Floats]:
     """The lines of a table in the compressed form that HiGHS takes."""
     places = np.flatnonzero(table != 0)
     width = max(1, table.shape[1])

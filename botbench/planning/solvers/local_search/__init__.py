@@ -1,5 +1,3 @@
 """`local-search`: good tours quickly, with a lower bound."""
 
-from botbench.planning.solvers.local_search.solver import LocalSearch
-
-__all__ = ["LocalSearch"]
+from botbench.planning.solvers.tour_solvers import LocalSearch  # noqa: F401

@@ -10,8 +10,7 @@ import numpy as np
 
 from botbench.core.tour import MAX_DISTANCE, TourProblem
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.tours.blocks import OutOfTime
-from botbench.planning.solvers.tours.costs import TOLERANCE, Costs, Tour, integer_costs
+from botbench.planning.solvers.tours.costs import TOLERANCE, Costs, OutOfTime, Tour, integer_costs
 from botbench.planning.solvers.tours.presolve import cut_off_city, nearest_neighbour_tour
 
 _NO_TOUR = "no closed tour visits every city exactly once"

@@ -6,7 +6,7 @@ common divisor when that makes the numbers small enough, and then nothing is los
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.tours.blocks import row_blocks
 
 TOLERANCE = Fraction(1, 10**9)
 """How far above the optimum, relative to it, an `optimal` tour may be unless `Costs.strict`."""
@@ -23,6 +22,8 @@ _LARGEST_SUM = 2**62
 _ABSENT = -1
 
 Tour = Sequence[int] | NDArray[np.int64]
+_BLOCK_ENTRIES = 2**16
+_WORK_PER_ENTRY = 0.004
 
 
 @dataclass(frozen=True)
@@ -159,3 +160,17 @@ def common_divisor(matrix: NDArray[np.int64], deadline: Deadline) -> int:
         if common == 1:
             break
     return common or 1
+
+
+class OutOfTime(Exception):
+    """The deadline passed in a step that has no partial result."""
+
+
+def row_blocks(size: int, deadline: Deadline) -> Iterator[slice]:
+    """The rows of a square matrix, a few at a time. The first block is always given."""
+    height = max(1, _BLOCK_ENTRIES // size)
+    for top in range(0, size, height):
+        if top and deadline.expired():
+            raise OutOfTime
+        deadline.spend(min(height, size - top) * size * _WORK_PER_ENTRY)
+        yield slice(top, min(top + height, size))

@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import boolean
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from botbench.core.compiling import step
@@ -12,8 +13,16 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-lowest_bit: Any = trailing_zeros
-"""The place of the lowest set bit, in one instruction."""
+
+def _count_trailing_zeros(typing: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, True))
+
+    return word(word), emit
+
+
+lowest_bit: Any = intrinsic(_count_trailing_zeros)
+"""The place of the lowest set bit of a word that has one, in one instruction."""
 
 
 @step

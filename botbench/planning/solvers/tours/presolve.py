@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.tours.blocks import OutOfTime
+from botbench.planning.solvers.tours.costs import OutOfTime
 
 _UNCHECKED_STEPS = 64
 _UNCHECKED_SWAPS = 4

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from botbench.core.compiling import kernel, step
-from botbench.planning.solvers.branch_cut.arcs import Arcs
+from botbench.planning.solvers.branch_cut.arcs import ArcSet
 from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, root_of
 
 EPSILON = 1e-5
@@ -49,7 +49,7 @@ class NarrowSets(NamedTuple):
         return self.sets[self.slacks < -10 * EPSILON]
 
 
-def narrow_sets(arcs: Arcs, x: Floats) -> NarrowSets:
+def narrow_sets(arcs: ArcSet, x: Floats) -> NarrowSets:
     size, support = arcs.size, np.flatnonzero(x > EPSILON / 100)
     tails, heads = arcs.tails[support], arcs.heads[support]
     between = np.zeros((size, size))

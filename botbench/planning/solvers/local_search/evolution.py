@@ -3,20 +3,88 @@
 Where two tours differ, their arcs fall into cycles that alternate between them. A child is the
 mother with the father's arcs along one such cycle. That may split it into loops, which are joined
 again as cheaply as the candidate arcs allow. A tour here is each city's successor.
+
+Moves that reverse nothing are few, so with directed costs kicks alone get stuck.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from botbench.core.compiling import kernel, step
-from botbench.planning.solvers.local_search.moves import Graph
+from botbench.planning.protocol import Deadline
+from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.local_search.lin_kernighan import CandidateGraph
 from botbench.planning.solvers.tours.kernels import Flags, Ints
 
+_MEMBERS = 30
+_MOST_CITIES = 1_500
+"""Beyond this, kicks gain more in the same time."""
+_DESCENT_WORK_PER_CITY = 5
+_IDLE_GENERATIONS = 2
+_STEPS_PER_WORK = 120
 _CHILDREN = 20
 
 
-class Nursery(NamedTuple):
+@dataclass
+class _Member:
+    length: int
+    successors: Ints
+
+    @classmethod
+    def of(cls, improver: Improver) -> "_Member":
+        successors = np.empty_like(improver.tour)
+        successors[improver.tour] = np.roll(improver.tour, -1)
+        return cls(improver.length, successors)
+
+    def tour(self) -> list[int]:
+        successors, tour = self.successors.tolist(), [0]
+        while len(tour) < len(successors):
+            tour.append(successors[tour[-1]])
+        return tour
+
+
+def evolve(improver: Improver, bound: int, deadline: Deadline) -> float:
+    """Cross the best tour and fresh ones until none improves. Gives about the work it took."""
+    size = len(improver.tour)
+    if improver.costs.symmetric or size > _MOST_CITIES or improver.meets(bound):
+        return 0
+    random = np.random.default_rng(improver.fresh_seed())
+    members = [_Member.of(improver)]
+    while len(members) < _MEMBERS and not deadline.expired():
+        founder = Improver(improver.costs, improver.graph, len(members), random.permutation(size))
+        founder.run(size * _DESCENT_WORK_PER_CITY, deadline, bound)
+        deadline.spend(100)
+        members.append(_Member.of(founder))
+    idle = 0
+    while idle < _IDLE_GENERATIONS and not deadline.expired():
+        idle = 0 if _next_generation(members, improver, random, deadline) else idle + 1
+    best = min(members, key=lambda member: member.length)
+    if best.length < improver.length:
+        improver.restart(best.tour())
+    return 2 * _MEMBERS * _DESCENT_WORK_PER_CITY * size
+
+
+def _next_generation(
+    members: list[_Member], improver: Improver, random: np.random.Generator, deadline: Deadline
+) -> bool:
+    """A child replaces only its mother, which keeps the members diverse. Tells if any did."""
+    size, improved = len(improver.tour), False
+    room = Workspace.for_size(size)
+    order, cities = random.permutation(len(members)), random.permutation(size)
+    for one, other in zip(order, np.roll(order, 1), strict=True):
+        mother, father = members[one], members[other]
+        gain, steps = breed(improver.graph, mother.successors, father.successors, cities, room)
+        deadline.spend(5 + steps / _STEPS_PER_WORK)
+        if gain:
+            mother.length -= gain
+            mother.successors[:] = room.best
+            improved = True
+    return improved
+
+
+class Workspace(NamedTuple):
     """Room to work in, with an entry for each city."""
 
     after: Ints
@@ -30,12 +98,14 @@ class Nursery(NamedTuple):
     tried: Flags
 
     @classmethod
-    def for_size(cls, size: int) -> "Nursery":
+    def for_size(cls, size: int) -> "Workspace":
         return cls._make([*np.empty((len(cls._fields) - 1, size), np.int64), np.empty(size, bool)])
 
 
 @kernel
-def breed(graph: Graph, mother: Ints, father: Ints, cities: Ints, room: Nursery) -> tuple[int, int]:
+def breed(
+    graph: CandidateGraph, mother: Ints, father: Ints, cities: Ints, room: Workspace
+) -> tuple[int, int]:
     """Try the cycles through the first `cities`, and leave the best child in `room.best`.
 
     Gives its gain on the mother, which is 0 if none is shorter, and the steps taken.
@@ -61,7 +131,9 @@ def breed(graph: Graph, mother: Ints, father: Ints, cities: Ints, room: Nursery)
 
 
 @step
-def _take_cycle(graph: Graph, mother: Ints, father: Ints, city: int, room: Nursery) -> int:
+def _take_cycle(
+    graph: CandidateGraph, mother: Ints, father: Ints, city: int, room: Workspace
+) -> int:
     for other in range(len(mother)):
         room.after[other] = mother[other]
     gain = 0
@@ -74,7 +146,7 @@ def _take_cycle(graph: Graph, mother: Ints, father: Ints, city: int, room: Nurse
 
 
 @step
-def _find_loops(room: Nursery) -> int:
+def _find_loops(room: Workspace) -> int:
     for city in range(len(room.after)):
         room.before[room.after[city]] = city
         room.loop[city] = -1
@@ -88,7 +160,7 @@ def _find_loops(room: Nursery) -> int:
 
 
 @step
-def _label(room: Nursery, city: int, label: int) -> int:
+def _label(room: Workspace, city: int, label: int) -> int:
     size = 0
     while room.loop[city] != label:
         room.loop[city] = label
@@ -98,7 +170,7 @@ def _label(room: Nursery, city: int, label: int) -> int:
 
 
 @step
-def _join_smallest(graph: Graph, room: Nursery, count: int) -> int:
+def _join_smallest(graph: CandidateGraph, room: Workspace, count: int) -> int:
     """Join the smallest of `count` loops to another, and give the gain."""
     place = 0
     for other in range(1, count):
@@ -123,7 +195,7 @@ def _join_smallest(graph: Graph, room: Nursery, count: int) -> int:
 
 
 @step
-def _joint_gain(graph: Graph, room: Nursery, tail: int, head: int) -> int:
+def _joint_gain(graph: CandidateGraph, room: Workspace, tail: int, head: int) -> int:
     matrix, other_tail, other_head = graph.matrix, room.before[head], room.after[tail]
     removed = matrix[tail, other_head] + matrix[other_tail, head]
     return removed - matrix[tail, head] - matrix[other_tail, other_head]

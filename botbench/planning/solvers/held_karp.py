@@ -1,4 +1,4 @@
-"""The table of shortest paths from the last city through each subset of the others.
+"""`held-karp`: a table of shortest paths from the last city through each subset of the others.
 
 The first few cities are "low" and the rest "high". A block holds the paths for one set of high
 cities with every set of low ones, so all steps to or from a high city work on whole rows, as
@@ -6,6 +6,7 @@ vector instructions. Only paths that end at a high city are stored, and tracing 
 works the others out again.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +14,15 @@ from numpy.typing import NDArray
 
 from botbench.core.compiling import kernel, step
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.held_karp.shape import table_shape
-from botbench.planning.solvers.tours.blocks import OutOfTime
+from botbench.planning.solvers.tour_solvers import HeldKarp  # noqa: F401
+from botbench.planning.solvers.tours import Costs, Found, OutOfTime
 from botbench.planning.solvers.tours.kernels import Ints, lowest_bit
 
 _BLOCKS_PER_CALL = 64
 _WORK_PER_BLOCK = 8
 
 Lengths = NDArray[Any]
+_LOW_CITIES = 8
 
 
 class _Paths(NamedTuple):
@@ -34,9 +36,36 @@ class _Paths(NamedTuple):
     endless: int
 
 
+class TableTooLarge(Exception):
+    pass
+
+
+def search(costs: Costs, deadline: Deadline, memory_mb: float) -> Found:
+    size = len(costs.matrix)
+    entry = np.int32 if size * (costs.missing or costs.longest) < 2**31 else np.int64
+    check_memory(size, entry, memory_mb)
+    tour = shortest_tour(costs.matrix, entry, deadline)
+    return Found(tour, costs.length(tour), {"expansions": (size - 1) * 2 ** (size - 2)})
+
+
+def check_memory(size: int, entry: type, memory_mb: float) -> None:
+    if size > 3 and math.prod(_table_shape(size)) * np.dtype(entry).itemsize > memory_mb * 1e6:
+        raise TableTooLarge(
+            f"the table for {size:,} cities does not fit in {memory_mb:g} MB; "
+            "branch-cut proves larger tours"
+        )
+
+
+def _table_shape(size: int) -> tuple[int, int, int]:
+    """High cities, sets of the other high cities, and sets of low cities."""
+    lows = min(_LOW_CITIES, size - 2)
+    highs = size - 1 - lows
+    return highs, 2 ** (highs - 1), 2**lows
+
+
 def shortest_tour(matrix: Ints, entry: type, deadline: Deadline) -> list[int]:
     """`entry` is an integer type that holds the length of any tour."""
-    shape, home = table_shape(len(matrix)), len(matrix) - 1
+    shape, home = _table_shape(len(matrix)), len(matrix) - 1
     highs, _, width = shape
     endless = np.iinfo(entry).max - int(matrix.max())
     ends: Lengths = np.full((home, width), endless, entry)

@@ -3,9 +3,9 @@
 import math
 
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.local_search.ascent import Ascent
+from botbench.planning.solvers.local_search.bound import HeldKarpBound
+from botbench.planning.solvers.local_search.evolution import evolve
 from botbench.planning.solvers.local_search.improver import Improver
-from botbench.planning.solvers.local_search.population import evolve
 from botbench.planning.solvers.tours.base import Found, Offer
 from botbench.planning.solvers.tours.costs import Costs
 
@@ -20,25 +20,27 @@ _KICKS_BEFORE_EVOLVING = 250
 
 
 def search(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Found:
-    ascent, improver = prepare(costs, offer, deadline, seed)
-    return polish(improver, ascent.bound, offer, deadline)
+    held_karp, improver = prepare(costs, offer, deadline, seed)
+    return polish(improver, held_karp.bound, offer, deadline)
 
 
-def prepare(costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> tuple[Ascent, Improver]:
+def prepare(
+    costs: Costs, offer: Offer, deadline: Deadline, seed: int
+) -> tuple[HeldKarpBound, Improver]:
     """Raise the bound and shorten the tour in turns, since each helps the other."""
     size = len(costs.matrix)
-    ascent = Ascent(costs, deadline)
-    improver = Improver(costs, ascent.graph(), seed, costs.start)
+    held_karp = HeldKarpBound(costs, deadline)
+    improver = Improver(costs, held_karp.graph(), seed, costs.start)
     for rounds_done in range(_ROUNDS + 1):
         if rounds_done:
-            ascent.climb(improver.tour, min(_STEPS_PER_ROUND, 10 + size // 3))
-            improver.graph = ascent.graph()
+            held_karp.climb(improver.tour, min(_STEPS_PER_ROUND, 10 + size // 3))
+            improver.graph = held_karp.graph()
             improver.restart(improver.tour)
-        improver.run(size * _DESCENT_WORK_PER_CITY, deadline, ascent.bound)
-        offer(Found(improver.tour, ascent.bound))
-        if improver.meets(ascent.bound):
+        improver.run(size * _DESCENT_WORK_PER_CITY, deadline, held_karp.bound)
+        offer(Found(improver.tour, held_karp.bound))
+        if improver.meets(held_karp.bound):
             break
-    return ascent, improver
+    return held_karp, improver
 
 
 def polish(
