@@ -1,17 +1,18 @@
-"""`botbench run`."""
+"""`botbench run` and `tournament`."""
 
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
-from botbench.cli import options
+from botbench.cli import experiment, options
 from botbench.cli.output import print_json
 
 if TYPE_CHECKING:
     from botbench.experiments.episodes.outcome import Outcome
+    from botbench.experiments.results.scores import Tournament
 
 BOT_HELP = (
     "tour, interval, planner, nearest, direct, survivor, ballistic or file.py:Class. "
@@ -19,10 +20,11 @@ BOT_HELP = (
 )
 SECONDS_HELP = "Game time. By default as in the thesis: maze 150, lava 210, water and flood 120."
 OUT_HELP = "Where to write each bot's CSV and chart, and replay.html."
+_BOT_HELP = "A bot's name or file.py:Class. Repeat it for each bot."
 
 
-def command(
-    level: Annotated[Path, typer.Argument(metavar="LEVEL", show_default=False)],
+def run(
+    level: Annotated[Path, Argument(metavar="LEVEL", show_default=False)],
     bots: Annotated[list[str], Option("--bot", metavar="NAME", help=BOT_HELP)],
     seconds: Annotated[float | None, Option(metavar="S", help=SECONDS_HELP)] = None,
     seed: options.Seed = 0,
@@ -71,3 +73,59 @@ def _summary(outcome: "Outcome") -> str:
     if outcome.late_decisions:
         thinking += f"; decisions over the 2 s budget: {outcome.late_decisions}"
     return f"{outcome.bot}: {', '.join(facts)}\n  {thinking}"
+
+
+def tournament(
+    kind: Annotated[str, Argument(metavar="KIND", help="maze, lava, water or flood.")],
+    bots: Annotated[list[str], Option("--bot", metavar="NAME", help=_BOT_HELP)],
+    configs: options.Configs = None,
+    settings: options.Settings = None,
+    seeds: experiment.Seeds = 10,
+    first_seed: experiment.FirstSeed = 0,
+    seconds: Annotated[float | None, Option(metavar="S", help=SECONDS_HELP)] = None,
+    solver: options.Solver = "auto",
+    memory: options.Memory = 4096,
+    jobs: experiment.Jobs = 1,
+    scheduler: experiment.Scheduler = None,
+    out: experiment.Out = experiment.DEFAULT_OUT,
+    as_json: options.Json = False,
+) -> None:
+    """Compare bots on the same levels."""
+    from botbench.experiments.reporting.bot_tables import score_table
+    from botbench.experiments.tournament import tournament
+    from botbench.formats.settings import read_settings
+
+    with experiment.watching(as_json) as progress:
+        played = tournament(
+            kind,
+            bots,
+            settings=read_settings(None, settings),
+            configs=configs or (),
+            seeds=seeds,
+            first_seed=first_seed,
+            seconds=seconds,
+            solver=solver,
+            memory_mb=memory,
+            jobs=jobs,
+            scheduler=scheduler,
+            out=out,
+            progress=progress,
+        )
+    if not as_json:
+        experiment.show(score_table(played), wide=True)
+    print(*_remarks(played), sep="\n", file=sys.stderr if as_json else sys.stdout)
+
+
+def _remarks(played: "Tournament") -> list[str]:
+    lines = []
+    for standing in played.standings:
+        if failed := [run for run in standing.runs if not run.finished]:
+            run = failed[0]
+            others = f" and {len(failed) - 1} more" if failed[1:] else ""
+            lines.append(f"{run.bot}, seed {run.seed}{others}: {run.status} {run.message}")
+        if late := sum(run.late_decisions or 0 for run in standing.runs):
+            lines.append(f"{standing.bot.name}: decisions over the 2 s budget: {late}")
+    return [*lines, f"Chart:  {played.chart}", f"Report: {played.report}"]
+
+
+command = run

@@ -9,15 +9,14 @@ from botbench.core.errors import Failure
 from botbench.core.rules import DECISION_SECONDS
 from botbench.formats.files import AnyPath, check_folder
 from botbench.sim.observer import check_interval
-from botbench.ut2004.codec import Message, encode
-from botbench.ut2004.link import GameOver, Link
-from botbench.ut2004.outline import Outline
-from botbench.ut2004.scores import Score, Scoreboard, check_seconds
-from botbench.ut2004.senses import Senses
-from botbench.ut2004.terrain import measure_islands
-from botbench.ut2004.vocabulary import BOT_PORT, LOOPBACK, three_ports
+from botbench.ut2004.client.handshake import DeclaredMap
+from botbench.ut2004.client.link import GameOver, Link
+from botbench.ut2004.client.perception import Perception
+from botbench.ut2004.client.probing import measure_islands
+from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, Message, encode, three_ports
+from botbench.ut2004.scoreboard import BotSummary, Scoreboard, check_seconds
 
-FAREWELL_SECONDS = 30.0
+CLOSING_SECONDS = 30.0
 UPDATE_SECONDS = 0.05
 """Short, so that a capture is seen even if its bot dies or respawns straight afterwards."""
 
@@ -31,7 +30,7 @@ def observe(
     seconds: float | None = None,
     out: AnyPath | None = None,
     interval: float = DECISION_SECONDS,
-) -> list[Score]:
+) -> list[BotSummary]:
     """Record for `seconds` of game time, or until the server ends the game, or Ctrl-C.
 
     The control connection tells who is playing, and each player gets an observer connection.
@@ -41,20 +40,22 @@ def observe(
     check_interval(interval)
     check_folder(out)
     with Link(host, ports["control"], "control") as control:
-        outline = Outline(control.handshake())
-        islands = measure_islands(control, outline) if outline.kind == "lava" else ()
-        scoreboard = Scoreboard(outline.kind, interval)
+        declared = DeclaredMap(control.handshake())
+        islands = measure_islands(control, declared) if declared.kind == "lava" else ()
+        scoreboard = Scoreboard(declared.kind, interval)
         watchers: dict[str, _Watcher] = {}
         try:
             with ExitStack() as stack, suppress(GameOver, KeyboardInterrupt):
-                for message in _roll_calls(control, seconds or inf):
+                for message in _player_messages(control, seconds or inf):
                     bot_id = message.text("Id")
                     if message.name == "LEFT" and bot_id in watchers:
                         watchers[bot_id].close()
                     elif message.name != "LEFT" and bot_id not in watchers:
                         link = _second_link(control, host, ports["observer"])
-                        senses = Senses(outline, islands, scoreboard.track(message.text("Name")))
-                        watchers[bot_id] = _Watcher(link, bot_id, senses)
+                        perception = Perception(
+                            declared, islands, scoreboard.log(message.text("Name"))
+                        )
+                        watchers[bot_id] = _Watcher(link, bot_id, perception)
                         stack.callback(watchers[bot_id].close)
         finally:
             scores = scoreboard.finish(out)
@@ -64,7 +65,7 @@ def observe(
     return scores
 
 
-def _roll_calls(control: Link, seconds: float) -> Iterator[Message]:
+def _player_messages(control: Link, seconds: float) -> Iterator[Message]:
     """The messages that name a player who is there or has left."""
     control.send(encode("GETPLRS") + encode("STARTPLRS"))
     ends = inf
@@ -88,8 +89,8 @@ def _second_link(control: Link, host: str, port: int) -> Link:
 
 
 class _Watcher:
-    def __init__(self, link: Link, bot_id: str, senses: Senses) -> None:
-        self._link, self._senses = link, senses
+    def __init__(self, link: Link, bot_id: str, perception: Perception) -> None:
+        self._link, self._perception = link, perception
         wanted = {"Game": False, "Self": True, "See": False, "Special": True, "Async": True}
         self._closing, self.fault = False, ""
         link.send(encode("CONF", UpdateTime=UPDATE_SECONDS, **wanted) + encode("INIT", Id=bot_id))
@@ -100,8 +101,8 @@ class _Watcher:
         try:
             with self._link, suppress(GameOver):
                 while True:
-                    if self._senses.hear(self._link.receive()):
-                        self._senses.observe()  # Or its events would pile up.
+                    if self._perception.hear(self._link.receive()):
+                        self._perception.observe()  # Or its events would pile up.
         except Failure as error:
             self.fault = "" if self._closing else str(error)
 
@@ -109,4 +110,4 @@ class _Watcher:
         """The server hangs up in reply, after all that it has sent."""
         self._closing = True
         self._link.send(encode("QUIT"))
-        self._thread.join(FAREWELL_SECONDS)
+        self._thread.join(CLOSING_SECONDS)

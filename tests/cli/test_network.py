@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from botbench.formats.levels import save_level
-from botbench.ut2004 import link
+from botbench.ut2004.client import link
 from tests.ut2004.harness import LONG, Raw, serving
 from tests.ut2004.levels import sample_level
 
@@ -62,7 +62,7 @@ def test_a_missing_level_or_bot_is_bad_input(cli):
 
 
 def test_a_port_with_no_server_is_a_failure(monkeypatch):
-    monkeypatch.setattr(link, "KNOCKING_SECONDS", 0)
+    monkeypatch.setattr(link, "CONNECT_SECONDS", 0)
     with socket.socket() as ours, pytest.raises(link.Failure, match="cannot reach a server"):
         ours.bind(("127.0.0.1", 0))
         link.Link(*ours.getsockname(), "bot")

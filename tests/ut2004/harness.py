@@ -7,7 +7,7 @@ from queue import Queue
 from threading import Event
 from types import SimpleNamespace
 
-from botbench.ut2004.codec import decode
+from botbench.ut2004.protocol import decode
 from botbench.ut2004.server import serve
 
 LONG = 300

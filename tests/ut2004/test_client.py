@@ -11,8 +11,7 @@ from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level
 from botbench.sim.protocol import Jump, Stop
 from botbench.sim.world import World
-from botbench.ut2004 import link
-from botbench.ut2004.client import connect
+from botbench.ut2004.client import connect, link
 from botbench.ut2004.observer import observe
 from botbench.ut2004.server.watch_ports import ObserverConnection
 from tests.ut2004.harness import LONG, Raw, serving

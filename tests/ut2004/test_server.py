@@ -7,7 +7,7 @@ import pytest
 
 from botbench.core.errors import Failure, InputError
 from botbench.ut2004.server import connection, serve
-from botbench.ut2004.server.rays import Rays
+from botbench.ut2004.server.served_level import RayCaster
 from tests.ut2004.harness import Raw, named, serving
 from tests.ut2004.levels import KINDS, sample_level
 
@@ -201,7 +201,7 @@ def test_the_control_port_reports_pauses_and_kicks():
 
 def test_traces_agree_with_marching_along_the_line():
     level, random = sample_level("maze"), np.random.default_rng(0)
-    rays, hits = Rays(level), 0
+    rays, hits = RayCaster(level), 0
     for start in level.nav.points[:40] + np.array([0, 0, 50]):
         end = start + random.normal(size=3) * [400, 400, 40]
         path = np.linspace(start, end, 1000)[:, None]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from botbench.core.errors import InputError
 from botbench.core.level import Volume
 from botbench.ut2004.t3d import export_t3d
-from botbench.ut2004.t3d.library import BUILT_IN
+from botbench.ut2004.t3d.template import BUILT_IN
 from tests.ut2004.levels import KINDS, sample_level
 from tests.ut2004.t3d_reader import area_vector, is_solid, read_actors, winding_number
 

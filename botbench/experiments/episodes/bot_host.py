@@ -41,7 +41,7 @@ class Request:
 
 def host_bots(channel: Channel, solver: Plugin) -> None:
     """Answers each request with any `fault` messages, and then `done` or `bad_input`."""
-    host, path = _Host(channel, solver), Path(JOURNAL).absolute()
+    host, path = _EpisodeHost(channel, solver), Path(JOURNAL).absolute()
     while True:
         request = channel.receive()
         try:
@@ -53,7 +53,7 @@ def host_bots(channel: Channel, solver: Plugin) -> None:
         channel.send(reply)
 
 
-class _Host:
+class _EpisodeHost:
     """The heavy imports are in here, since the owner needs only `Request` from this module."""
 
     def __init__(self, channel: Channel, solver: Plugin) -> None:

@@ -11,13 +11,12 @@ from botbench.core.rules import DECISION_SECONDS
 from botbench.core.seeds import as_seed
 from botbench.formats.files import AnyPath, check_folder
 from botbench.sim.protocol import Bot, as_commands
-from botbench.ut2004.client.scout import measure_map
-from botbench.ut2004.codec import encode
-from botbench.ut2004.link import GameOver, Link
-from botbench.ut2004.outline import Outline
-from botbench.ut2004.scores import Score, Scoreboard, check_seconds
-from botbench.ut2004.senses import Senses
-from botbench.ut2004.vocabulary import BOT_PORT, LOOPBACK, check_port, command_line
+from botbench.ut2004.client.handshake import DeclaredMap
+from botbench.ut2004.client.link import GameOver, Link
+from botbench.ut2004.client.perception import Perception
+from botbench.ut2004.client.probing import measure_map
+from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, check_port, command_line, encode
+from botbench.ut2004.scoreboard import BotSummary, Scoreboard, check_seconds
 
 
 def connect(
@@ -31,7 +30,7 @@ def connect(
     seconds: float | None = None,
     seed: int = 0,
     out: AnyPath | None = None,
-) -> Score:
+) -> BotSummary:
     """Play for `seconds` of game time, or until the server ends the game, or Ctrl-C."""
     check_port("bot", port)
     check_seconds(seconds)
@@ -42,18 +41,18 @@ def connect(
     name = name or short_name(find_bot(bot))
     with load_bot(bot, solver) as player:
         with Link(host, port, "bot") as link:
-            outline = Outline(link.handshake())
-            known = measure_map(link, outline, name)
+            declared = DeclaredMap(link.handshake())
+            known = measure_map(link, declared, name)
         with _blaming(name):
             player.start(known, seed)
-        scoreboard = Scoreboard(outline.kind)
-        senses = Senses(outline, known.islands, scoreboard.track(name))
+        scoreboard = Scoreboard(declared.kind)
+        perception = Perception(declared, known.islands, scoreboard.log(name))
         try:
             with suppress(GameOver, KeyboardInterrupt), Link(host, port, "bot") as link:
                 link.handshake()
                 link.send(encode("INIT", Name=name, Team=team, Paced=True))
                 link.send(encode("CONF", VisionTime=DECISION_SECONDS))
-                _play(link, senses, player, name, seconds or inf)
+                _play(link, perception, player, name, seconds or inf)
         finally:
             scores = scoreboard.finish(out)
     if not scores:
@@ -61,20 +60,20 @@ def connect(
     return scores[0]
 
 
-def _play(link: Link, senses: Senses, bot: Bot, name: str, seconds: float) -> None:
+def _play(link: Link, perception: Perception, bot: Bot, name: str, seconds: float) -> None:
     """A bot that has thought for long answers only the newest batch."""
     ends = inf
     while True:
-        if not senses.hear(link.receive()):
+        if not perception.hear(link.receive()):
             continue
-        ends = min(ends, senses.time + seconds - 1e-6)
-        if senses.time >= ends:
+        ends = min(ends, perception.time + seconds - 1e-6)
+        if perception.time >= ends:
             return
         orders = ""
         if not link.has_waiting("END"):
             with _blaming(name):
-                orders = "".join(map(command_line, as_commands(bot.act(senses.observe()))))
-        link.send(orders + encode("PING", Done=senses.time))
+                orders = "".join(map(command_line, as_commands(bot.act(perception.observe()))))
+        link.send(orders + encode("PING", Done=perception.time))
 
 
 @contextmanager

@@ -1,4 +1,9 @@
-"""The simulator as a GameBots2004 server."""
+"""The simulator as a GameBots2004 server.
+
+Faster than real time, a client would have less time to think than in the game. So the clock waits
+for the clients that ask it to. It pays for waiting from a store of `patience` seconds, which
+refills at the pace of real time: no client can make the game slower than that for long.
+"""
 
 import asyncio
 import socket
@@ -7,6 +12,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from math import inf
 from threading import Event
+from time import perf_counter
 from typing import NamedTuple
 
 from botbench.core.errors import Failure, InputError
@@ -17,17 +23,18 @@ from botbench.formats.files import AnyPath, check_folder
 from botbench.formats.levels import load_level
 from botbench.sim.observer import check_interval
 from botbench.sim.world import warm_up
-from botbench.ut2004.codec import encode
-from botbench.ut2004.scores import Score, check_seconds
-from botbench.ut2004.server.atlas import Atlas
+from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, encode, three_ports
+from botbench.ut2004.scoreboard import BotSummary, check_seconds
 from botbench.ut2004.server.bot_port import BotConnection
-from botbench.ut2004.server.clock import FASTEST, SLOWEST, run_clock
-from botbench.ut2004.server.connection import Connection
-from botbench.ut2004.server.game import Game
+from botbench.ut2004.server.connection import Connection, Server
+from botbench.ut2004.server.game import FASTEST, SLOWEST, TICK, Game
+from botbench.ut2004.server.served_level import ServedLevel
 from botbench.ut2004.server.watch_ports import ControlConnection, ObserverConnection
-from botbench.ut2004.vocabulary import BOT_PORT, LOOPBACK, three_ports
 
-FAREWELL_SECONDS = 2.0
+CLOSING_SECONDS = 2.0
+IDLE_SECONDS = 0.01
+MOST_CATCHING_UP = 0.1
+"""After a hiccup, a longer burst of ticks would give the clients no chance to react."""
 
 
 class Address(NamedTuple):
@@ -52,7 +59,7 @@ def serve(
     interval: float = DECISION_SECONDS,
     on_listening: Callable[[Address], object] | None = None,
     stop: Event | None = None,
-) -> list[Score]:
+) -> list[BotSummary]:
     """Serve a level until `seconds` after the first bot joins, `stop` is set, or Ctrl-C."""
     ports = three_ports(port, control_port, observer_port)
     if not SLOWEST <= speed <= FASTEST:
@@ -68,11 +75,12 @@ def serve(
         # Clients that come while the simulator is still loading wait in these sockets' queues.
         sockets = [stack.enter_context(_listen(host, *entry)) for entry in ports.items()]
         warm_up()
-        game = Game(Atlas(level), seed, speed, interval)
+        game = Game(ServedLevel(level), seed, interval)
+        game.speed = speed
         with suppress(KeyboardInterrupt):
             if on_listening:
                 on_listening(Address(host, *(each.getsockname()[1] for each in sockets)))
-            asyncio.run(_host(game, sockets, seconds or inf, patience, stop or Event()))
+            asyncio.run(_host(Server(game), sockets, seconds or inf, patience, stop or Event()))
     return game.scoreboard.finish(out)
 
 
@@ -88,38 +96,73 @@ def _listen(host: str, role: str, port: int) -> socket.socket:
 
 
 async def _host(
-    game: Game, sockets: list[socket.socket], seconds: float, patience: float, stop: Event
+    server: Server, sockets: list[socket.socket], seconds: float, patience: float, stop: Event
 ) -> None:
     kinds = BotConnection, ControlConnection, ObserverConnection
-    servers = [
-        await asyncio.start_server(partial(_attend, kind, game), sock=listener, backlog=256)
-        for kind, listener in zip(kinds, sockets, strict=True)
+    listeners = [
+        await asyncio.start_server(partial(_handle_client, kind, server), sock=each, backlog=256)
+        for kind, each in zip(kinds, sockets, strict=True)
     ]
     try:
-        await run_clock(game, seconds, patience, stop)
+        await _run_clock(server, seconds, patience, stop)
     finally:
-        for server in servers:
-            server.close()
-        await _say_farewell(game)
+        for listener in listeners:
+            listener.close()
+        await _end_game(server)
 
 
-async def _attend(
-    kind: type[Connection], game: Game, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+async def _handle_client(
+    kind: type[Connection],
+    server: Server,
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
 ) -> None:
     # asyncio does this itself only for the sockets that it has opened.
     with suppress(OSError):
         writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with suppress(asyncio.CancelledError):
-        await kind(game, reader, writer).run()
+        await kind(server, reader, writer).run()
 
 
-async def _say_farewell(game: Game) -> None:
+async def _end_game(server: Server) -> None:
     """Clients hang up first, since closing on their unread input would destroy our last lines."""
-    for connection in game.connections:
+    for connection in server.connections:
         connection.send(encode("FIN"))
         connection.fall_silent()
     for _ in range(100):
-        if game.connections:
-            await asyncio.sleep(FAREWELL_SECONDS / 100)
-    for connection in game.connections:
+        if server.connections:
+            await asyncio.sleep(CLOSING_SECONDS / 100)
+    for connection in server.connections:
         connection.abort()
+
+
+async def _run_clock(server: Server, seconds: float, patience: float, stop: Event) -> None:
+    """The game begins when the first bot joins."""
+    game, due, store = server.game, perf_counter(), patience
+    while game.time < seconds - TICK / 2 and not stop.is_set():
+        if game.paused or not game.joined:
+            await asyncio.sleep(IDLE_SECONDS)
+            due = perf_counter()
+            continue
+        if game.speed > 1:
+            waited = await _wait_for_answers(server, store, stop)
+            store = min(max(store - waited, 0.0) + TICK, patience)
+        due = max(due + TICK / game.speed, perf_counter() - MOST_CATCHING_UP)
+        await asyncio.sleep(due - perf_counter())
+        if not game.paused:
+            server.advance()
+
+
+async def _wait_for_answers(server: Server, limit: float, stop: Event) -> float:
+    began = perf_counter()
+    while any(connection.is_thinking() for connection in server.connections) and not stop.is_set():
+        left = began + limit - perf_counter()
+        if left <= 0:
+            for connection in server.connections:
+                connection.lose_patience()
+            break
+        server.answered.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(left, 10 * IDLE_SECONDS)):
+                await server.answered.wait()
+    return perf_counter() - began

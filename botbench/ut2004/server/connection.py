@@ -5,10 +5,9 @@ from contextlib import suppress
 from time import perf_counter
 from typing import ClassVar
 
-from botbench.ut2004.codec import Decoder, Message, encode
-from botbench.ut2004.server import status
-from botbench.ut2004.server.game import Game
-from botbench.ut2004.vocabulary import GREETINGS
+from botbench.ut2004.protocol import GREETINGS, Decoder, Message, encode
+from botbench.ut2004.server import messages
+from botbench.ut2004.server.game import Game, RemoteBot
 
 MAX_CONNECTIONS = 200
 MAX_BACKLOG_BYTES = 4 * 2**20
@@ -20,21 +19,56 @@ LONGEST_REST = 0.05
 READ_BYTES = 4096
 
 
+class Server:
+    """A game with its connections, advanced one tick at a time."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.connections: list[Connection] = []
+        self.answered = asyncio.Event()
+
+    def advance(self) -> None:
+        game = self.game
+        game.tick += 1
+        game.world.run_until(game.time)
+        for bot in game.bots.values():
+            self.tell_events(bot)
+            bot.log.note(bot.player.sample())
+        for connection in self.connections:
+            connection.after_tick()
+        for connection in self.connections:
+            connection.flush()
+
+    def tell_events(self, bot: RemoteBot) -> None:
+        if lines := "".join(messages.events(self.game, bot)):
+            for connection in self.connections:
+                if connection.bot is bot:
+                    connection.send(lines)
+
+    def announce(self, line: str) -> None:
+        for connection in self.connections:
+            if connection.gets_announcements:
+                connection.send(line)
+
+
 class Connection:
     """A command called NAME goes to the method `on_name`, or else to `handle_other`."""
 
     role: ClassVar[str]
+    bot: RemoteBot | None = None
+    """The one that it plays or observes."""
+    gets_announcements = False
 
     def __init__(
-        self, game: Game, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+        self, server: Server, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        self.game = self._shared = game
-        self.hears_news = False
+        self.server = self._shared = server
+        self.game = server.game
         self._reader, self._writer = reader, writer
         self._outbox: list[str] = []
         self._silent = False
-        atlas = game.atlas
-        self._backlog_limit = MAX_BACKLOG_BYTES + len(atlas.nav_lines) + len(atlas.item_lines)
+        served = self.game.served
+        self._backlog_limit = MAX_BACKLOG_BYTES + len(served.nav_lines) + len(served.item_lines)
 
     async def run(self) -> None:
         connections = self._shared.connections
@@ -44,7 +78,7 @@ class Connection:
                 self.send(encode(GREETINGS[self.role], ServerFull=True))
             else:
                 self.send(encode(GREETINGS[self.role]))
-                await self._obey()
+                await self._read_commands()
         except OSError:
             pass
         finally:
@@ -52,7 +86,7 @@ class Connection:
             self.depart()
             self.close()
 
-    async def _obey(self) -> None:
+    async def _read_commands(self) -> None:
         """Take short turns, so that a flood from one client delays no other."""
         decoder = Decoder()
         self.flush()
@@ -70,7 +104,9 @@ class Connection:
     async def _give_way(self, flooded_for: float) -> None:
         self.flush()
         await self._writer.drain()
-        others_play = any(seat.owner is not self for seat in self._shared.seats.values())
+        others_play = any(
+            c.role == "bot" and c.bot for c in self._shared.connections if c is not self
+        )
         await asyncio.sleep(min(flooded_for * REST_AFTER_FLOOD, LONGEST_REST) if others_play else 0)
 
     def send(self, lines: str) -> None:
@@ -119,7 +155,7 @@ class Connection:
         """As in the game, an unknown command gets no reply."""
 
     def on_ready(self, message: Message) -> None:
-        self.send(status.handshake(self.game))
+        self.send(messages.handshake(self.game))
 
     def on_ping(self, message: Message) -> None:
         self.send(encode("PONG", Time=self.game.time))
@@ -128,25 +164,25 @@ class Connection:
         self.close()
 
     def on_getnavs(self, message: Message) -> None:
-        self.send(self.game.atlas.nav_lines)
+        self.send(self.game.served.nav_lines)
 
     def on_getinvs(self, message: Message) -> None:
-        self.send(self.game.atlas.item_lines)
+        self.send(self.game.served.item_lines)
 
     def on_getplrs(self, message: Message) -> None:
-        self.send(status.players(self.game, located=self.role != "bot"))
+        self.send(messages.players(self.game, located=self.role != "bot"))
 
     def on_trace(self, message: Message) -> None:
         start, end = message.vector("From") or self.eye(), message.vector("To")
         if not (start and end):
             return
-        hit = self.game.atlas.rays.cast(start, end)
+        hit = self.game.served.rays.cast(start, end)
         question = {"Id": message.text("Id"), "From": start, "To": end, "Result": hit is not None}
         if message.name == "FTRACE":
             self.send(encode("FTR", **question))
             return
-        location, normal = hit or (status.STILL, status.STILL)
-        solid = self.game.atlas.id("LevelInfo", 0) if hit else "None"
+        location, normal = hit or (messages.STILL, messages.STILL)
+        solid = self.game.served.id("LevelInfo", 0) if hit else "None"
         self.send(encode("TRC", **question, HitId=solid, HitLocation=location, HitNormal=normal))
 
     on_ftrace = on_trace

@@ -1,14 +1,13 @@
 """The control and observer connections."""
 
 import asyncio
+from collections.abc import Mapping
 
 from botbench.core.rules import DECISION_SECONDS
-from botbench.ut2004.codec import Message, encode
-from botbench.ut2004.server import reports, status
-from botbench.ut2004.server.clock import FASTEST, SLOWEST
+from botbench.ut2004.protocol import Message, encode, read_feet
+from botbench.ut2004.server import messages
 from botbench.ut2004.server.connection import Connection
-from botbench.ut2004.server.game import Game, Seat, as_ticks
-from botbench.ut2004.vocabulary import read_feet
+from botbench.ut2004.server.game import FASTEST, SLOWEST, as_ticks
 
 ALIVE_SECONDS = 1.0
 
@@ -27,27 +26,27 @@ class ControlConnection(Connection):
     async def _beat(self) -> None:
         while True:
             await asyncio.sleep(ALIVE_SECONDS)
-            if self.hears_news:
+            if self.gets_announcements:
                 self.send(encode("ALIVE", Time=self.game.time))
                 self.flush()
 
     def after_tick(self) -> None:
         game = self.game
         if self._reporting and game.tick % as_ticks(DECISION_SECONDS) == 0:
-            flags = (status.flag(game, flag.team, flag.state) for flag in game.world.flags)
-            lines = [status.scores(game), *flags, status.players(game, located=True)]
-            self.send(reports.batch(game, "".join(lines)))
+            flags = (messages.flag(game, flag.team, flag.state) for flag in game.world.flags)
+            lines = [messages.scores(game), *flags, messages.players(game, located=True)]
+            self.send(messages.batch(game, "".join(lines)))
 
     def on_ready(self, message: Message) -> None:
-        """News begins here, because any line before the handshake is fatal to Pogamut."""
+        """Announcements begin here, because any line before the handshake is fatal to Pogamut."""
         super().on_ready(message)
-        self.hears_news = True
+        self.gets_announcements = True
 
     def on_getmaps(self, message: Message) -> None:
-        self.send(status.block("MAP", encode("IMAP", Name=self.game.atlas.name)))
+        self.send(messages.block("MAP", encode("IMAP", Name=self.game.served.name)))
 
     def on_startplrs(self, message: Message) -> None:
-        self.hears_news = True
+        self.gets_announcements = True
         self._reporting = message.name == "STARTPLRS"
 
     on_endplrs = on_startplrs
@@ -56,23 +55,25 @@ class ControlConnection(Connection):
         paused = message.truth("PauseAll") or message.truth("PauseBots")
         if paused != self.game.paused:
             self.game.paused = paused
-            self.game.announce(encode("PAUSED" if paused else "RESUMED"))
-            for connection in self.game.connections:
+            self.server.announce(encode("PAUSED" if paused else "RESUMED"))
+            for connection in self.server.connections:
                 connection.flush()
 
     def on_setgamespeed(self, message: Message) -> None:
         self.game.speed = min(max(message.number("Speed", self.game.speed), SLOWEST), FASTEST)
 
     def on_kick(self, message: Message) -> None:
-        if seat := self.game.find(message.text("Id")):
-            seat.owner.send(encode("FIN"))
-            seat.owner.close()
-            seat.owner.depart()
+        bot = self.game.find(message.text("Id"))
+        for connection in self.server.connections:
+            if bot and connection.bot is bot and connection.role == "bot":
+                connection.send(encode("FIN"))
+                connection.close()
+                connection.depart()
 
     def on_respawn(self, message: Message) -> None:
-        if seat := self.game.find(message.text("Id")):
-            seat.player.spawn(read_feet(message, "StartLocation"))
-            self.game.tell_events(seat)
+        if bot := self.game.find(message.text("Id")):
+            bot.player.spawn(read_feet(message, "StartLocation"))
+            self.server.tell_events(bot)
 
     on_kill = on_respawn
 
@@ -81,61 +82,49 @@ class ObserverConnection(Connection):
     """Sees through one bot's eyes."""
 
     role = "observer"
-
-    def __init__(
-        self, game: Game, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
-        super().__init__(game, reader, writer)
-        self._seat: Seat | None = None
-        self._period = as_ticks(1.0)
-        self._last_batch = 0
-        self._parts = dict.fromkeys(("GAME", "SELF", "SEE", "SPECIAL"), True)
-
-    def depart(self) -> None:
-        if self._seat:
-            self._seat.listeners.remove(self)
-            self._seat = None
+    _period, _last_batch = as_ticks(1.0), 0
+    _parts: Mapping[str, bool] = dict.fromkeys(("GAME", "SELF", "SEE", "SPECIAL"), True)
 
     def after_tick(self) -> None:
-        if self._seat and self._seat.player not in self.game.seats:
+        if self.bot and self.bot.player not in self.game.bots:
             self.send("LOST CHILD\r\n")
-            self.depart()
-        elif self._seat and self.game.tick >= self._last_batch + self._period:
+            self.bot = None
+        elif self.bot and self.game.tick >= self._last_batch + self._period:
             self._last_batch = self.game.tick
             lines = (self._part(name) for name, wanted in self._parts.items() if wanted)
-            self.send(reports.batch(self.game, "".join(lines)))
+            self.send(messages.batch(self.game, "".join(lines)))
 
     def _part(self, name: str) -> str:
-        game, seat = self.game, self._seat
+        game, bot = self.game, self.bot
         if name == "GAME":
-            return status.info(game) + status.scores(game)
-        if not seat or not seat.player.alive or seat.player not in game.seats:
+            return messages.info(game) + messages.scores(game)
+        if not bot or not bot.player.alive or bot.player not in game.bots:
             return ""
         if name == "SELF":
-            return reports.myself(game, seat)
-        return "".join((reports.sights if name == "SEE" else reports.flags)(game, seat))
+            return messages.myself(game, bot)
+        return "".join((messages.sights if name == "SEE" else messages.flags)(game, bot))
 
     def on_ready(self, message: Message) -> None:
-        players = status.block("PLR", status.players(self.game, located=True))
-        self.send(status.block("HS", status.info(self.game) + players))
+        players = messages.block("PLR", messages.players(self.game, located=True))
+        self.send(messages.block("HS", messages.info(self.game) + players))
 
     def on_init(self, message: Message) -> None:
-        if not (seat := self.game.find(message.text("Id"), message.text("Name"))):
+        if not (bot := self.game.find(message.text("Id"), message.text("Name"))):
             self.send("UNKNOWN PLAYER\r\n")
             return
-        self.depart()
-        self._seat = seat
-        seat.listeners.append(self)
+        self.bot = bot
         self.send(self._part("SELF"))
 
     def on_conf(self, message: Message) -> None:
         if seconds := message.number("UpdateTime") or message.number("Update"):
             self._period = as_ticks(seconds)
-        for name, wanted in self._parts.items():
-            self._parts[name] = message.truth("All", message.truth(name, wanted))
+        self._parts = {
+            name: message.truth("All", message.truth(name, wanted))
+            for name, wanted in self._parts.items()
+        }
 
     def on_disc(self, message: Message) -> None:
-        self.depart()
+        self.bot = None
 
     def on_all(self, message: Message) -> None:
         names = ("SELF", "SEE", "SPECIAL") if message.name == "ALL" else (message.name,)

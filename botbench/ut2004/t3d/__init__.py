@@ -2,10 +2,9 @@
 
 from botbench.core.level import Level
 from botbench.formats.files import AnyPath, replacing
-from botbench.ut2004.pickups import STOCK_VARIANTS
-from botbench.ut2004.t3d.furniture import furniture
-from botbench.ut2004.t3d.library import Library
-from botbench.ut2004.t3d.scenery import scenery
+from botbench.ut2004.actors import STOCK_VARIANTS
+from botbench.ut2004.t3d.objects import level_objects
+from botbench.ut2004.t3d.template import Library
 
 
 def export_t3d(level: Level, path: AnyPath, templates: AnyPath | None = None) -> None:
@@ -13,7 +12,6 @@ def export_t3d(level: Level, path: AnyPath, templates: AnyPath | None = None) ->
     library = Library(templates, [*STOCK_VARIANTS, *sorted({item.variant for item in level.items})])
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\r\n") as file:
         file.write("Begin Map\n")
-        for objects in (scenery(level), furniture(level)):
-            for kind, values in objects:
-                file.write("\n".join([*library.render(kind, values), ""]))
+        for kind, values in level_objects(level):
+            file.write("\n".join([*library.render(kind, values), ""]))
         file.write("Begin Surface\nEnd Surface\nEnd Map\n")

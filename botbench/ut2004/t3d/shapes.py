@@ -71,8 +71,8 @@ def union_faces(boxes: NDArray[np.float64]) -> list[Face]:
 def polygon(face: Face) -> Values:
     """A face as template values. Its corners turn so that their cross product looks outward."""
     (a0, a1), (b0, b1) = face.across, face.along
-    outline = [(a0, b0), (a1, b0), (a1, b1), (a0, b1)][:: face.sign]
-    corners = [_vector(_as_xyz(face.axis, face.level, a, b)) for a, b in outline]
+    declared = [(a0, b0), (a1, b0), (a1, b1), (a0, b1)][:: face.sign]
+    corners = [_vector(_as_xyz(face.axis, face.level, a, b)) for a, b in declared]
     texture_u, texture_v = _TEXTURE_AXES[face.axis, face.sign]
     return {
         "origin": corners[0],

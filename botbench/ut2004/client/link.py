@@ -9,10 +9,9 @@ from select import select
 from typing import Self
 
 from botbench.core.errors import Failure
-from botbench.ut2004.codec import Decoder, Message, encode
-from botbench.ut2004.vocabulary import GREETINGS, check_port
+from botbench.ut2004.protocol import GREETINGS, Decoder, Message, check_port, encode
 
-KNOCKING_SECONDS = 5.0
+CONNECT_SECONDS = 5.0
 """How long to keep trying a port, for a server that is being started at the same time."""
 SILENCE_SECONDS = 60.0
 READ_BYTES = 2**16
@@ -29,7 +28,7 @@ class Link:
         self.place = f"{host}:{port}"
         self._decoder = Decoder()
         self._inbox: deque[Message] = deque()
-        self._socket = _knock(host, port)
+        self._socket = _connect(host, port)
         try:
             self._check_greeting(role)
         except BaseException:
@@ -104,8 +103,8 @@ class Link:
         return bool(data)
 
 
-def _knock(host: str, port: int) -> socket.socket:
-    give_up = time.monotonic() + KNOCKING_SECONDS
+def _connect(host: str, port: int) -> socket.socket:
+    give_up = time.monotonic() + CONNECT_SECONDS
     while True:
         try:
             connection = socket.create_connection((host, port), SILENCE_SECONDS)

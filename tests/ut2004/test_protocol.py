@@ -3,8 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botbench.sim.protocol import Jump, Move, Stop
-from botbench.ut2004.codec import MAX_LINE_BYTES, Decoder, decode, encode
-from botbench.ut2004.vocabulary import command_line, read_command
+from botbench.ut2004.protocol import (
+    MAX_LINE_BYTES,
+    Decoder,
+    command_line,
+    decode,
+    encode,
+    read_command,
+)
 
 
 def test_values_take_the_games_forms():

@@ -1,11 +1,17 @@
-"""Our items under the game's class names."""
+"""How the game names and places things: by class, and by their centres where we use their feet."""
 
 import re
+from collections.abc import Sequence
 
 from botbench.core.errors import InputError
 from botbench.core.level import Item, ItemKind
+from botbench.core.rules import BODY_HEIGHT
 from botbench.generators.placement import AMMO_OF_WEAPON, SHIELDS
 
+BODY_CENTRE = BODY_HEIGHT / 2
+NAV_HEIGHT = 43.0
+PICKUP_HEIGHT = 45.0
+FLAG_BASE_HEIGHT = 80.0
 STOCK_VARIANTS = (*AMMO_OF_WEAPON, *AMMO_OF_WEAPON.values(), *SHIELDS)
 _DEFAULT_VARIANTS = {
     "health_pack": "HealthPack",
@@ -14,6 +20,10 @@ _DEFAULT_VARIANTS = {
     "ammo": "LinkAmmoPickup",
     "shield": "ShieldPack",
 }
+
+
+def raised(point: Sequence[float], height: float) -> tuple[float, float, float]:
+    return float(point[0]), float(point[1]), float(point[2]) + height
 
 
 def variant_of(item: Item) -> str:

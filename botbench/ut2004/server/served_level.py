@@ -1,30 +1,66 @@
-"""A level as a GameBots server describes it: named nav points, links, items and movers."""
+"""A level as a GameBots server describes it: named nav points, links, items and traces."""
 
 from collections import defaultdict
 from functools import cached_property
 from math import dist
+from typing import NamedTuple
+
+import numpy as np
 
 from botbench.core import rules
 from botbench.core.level import Level, Travel
 from botbench.core.survey import known_map
 from botbench.navigation.paths import Paths
 from botbench.sim.protocol import Point
-from botbench.ut2004.codec import encode
-from botbench.ut2004.heights import FLAG_BASE_HEIGHT, NAV_HEIGHT, PICKUP_HEIGHT, raised
-from botbench.ut2004.pickups import pickup_class
-from botbench.ut2004.server.rays import Rays
-from botbench.ut2004.vocabulary import JUMP_LINK, LIFT_LINK, NO_TEAM, WALK_LINK
+from botbench.ut2004.actors import FLAG_BASE_HEIGHT, NAV_HEIGHT, PICKUP_HEIGHT, pickup_class, raised
+from botbench.ut2004.protocol import JUMP_LINK, LIFT_LINK, NO_TEAM, WALK_LINK, encode
 
+_BEYOND = 1e12
 _CATEGORIES = {"weapon": "Weapon", "ammo": "Ammo", "shield": "Shield"}
 
 
-class Atlas:
+class Hit(NamedTuple):
+    location: Point
+    normal: Point
+
+
+class RayCaster:
+    def __init__(self, level: Level) -> None:
+        # What lies outside the room is six more boxes.
+        outside = np.tile([-_BEYOND] * 3 + [_BEYOND] * 3, (6, 1))
+        outside[range(6), [3, 4, 5, 0, 1, 2]] = level.room
+        boxes = np.vstack([outside, level.solids, level.islands])
+        self._low, self._high = boxes[:, :3].T.copy(), boxes[:, 3:].T.copy()
+
+    def cast(self, start: Point, end: Point) -> Hit | None:
+        """The first solid on the way: the line is in a box while it is between all its planes."""
+        origin, target = np.array(start)[:, None], np.array(end)[:, None]
+        near = (self._low < np.maximum(origin, target)) & (self._high > np.minimum(origin, target))
+        boxes = near.all(axis=0)
+        ray = target - origin
+        with np.errstate(divide="ignore", over="ignore"):
+            lows, highs = (
+                (self._low[:, boxes] - origin) / ray,
+                (self._high[:, boxes] - origin) / ray,
+            )
+        enters, leaves = np.minimum(lows, highs), np.maximum(lows, highs).min(axis=0)
+        shares = np.where(enters.max(axis=0) < leaves, enters.max(axis=0), np.inf)
+        if not (shares <= 1).any():
+            return None
+        box = shares.argmin()
+        axis = enters[:, box].argmax()
+        normal = np.where(np.arange(3) == axis, -np.sign(ray[:, 0]), 0.0)
+        location = (origin + max(shares[box], 0.0) * ray)[:, 0]
+        return Hit(tuple(location.tolist()), tuple(normal.tolist()))
+
+
+class ServedLevel:
     """As in the game, a lift has one nav point that rides on it, and every item has its own."""
 
     def __init__(self, level: Level) -> None:
         self.level = level
         self.name = f"{'CTF' if level.flags else 'DM'}-{level.kind.title()}"
-        self.rays = Rays(level)
+        self.rays = RayCaster(level)
         self._locations = [raised(point, NAV_HEIGHT) for point in level.nav.points.tolist()]
         self._ids = [self.id("PathNode", node) for node in range(len(self._locations))]
         self._roles: dict[int, dict[str, object]] = defaultdict(dict)

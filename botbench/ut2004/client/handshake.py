@@ -6,17 +6,16 @@ from math import dist
 
 from botbench.core.level import Flag, Item, Start, Team, Travel
 from botbench.sim.protocol import Point
-from botbench.ut2004 import vocabulary as words
-from botbench.ut2004.codec import Message
-from botbench.ut2004.heights import FLAG_BASE_HEIGHT, NAV_HEIGHT, raised
-from botbench.ut2004.pickups import kind_of
+from botbench.ut2004 import protocol
+from botbench.ut2004.actors import FLAG_BASE_HEIGHT, NAV_HEIGHT, kind_of, raised
+from botbench.ut2004.protocol import Message
 
 SHORT_WALK = 160.0
 SAME_FLOOR = 40.0
 TEAMS: dict[float, Team] = {0: 0, 1: 1}
 
 
-class Outline:
+class DeclaredMap:
     """The game gives each item a nav point and each lift only one. We undo both."""
 
     def __init__(self, handshake: Sequence[Message]) -> None:
@@ -72,7 +71,7 @@ class Outline:
         if not nav.truth("InvSpot") or nav.truth("PlayerStart") or len(neighbours) != 1:
             return None
         host = neighbours[0]
-        walks = self._links[name][host] == self._links[host].get(name) == words.WALK_LINK
+        walks = self._links[name][host] == self._links[host].get(name) == protocol.WALK_LINK
         near = dist(self._places[name], self._places[host]) <= SHORT_WALK
         return host if walks and near and len(self._links[host]) > 1 else None
 
@@ -85,7 +84,7 @@ class Outline:
     def _add_edges(self, name: str) -> None:
         for end, flags in self._links[name].items():
             if end in self._nodes and not self._navs[end].truth("LiftCenter"):
-                jumps = flags & (words.JUMP_LINK | words.FORCED_LINK)
+                jumps = flags & (protocol.JUMP_LINK | protocol.FORCED_LINK)
                 travel = Travel.JUMP if jumps else Travel.WALK
                 self.edges.append((self._nodes[name], self._nodes[end], travel))
 
@@ -122,7 +121,7 @@ def _read_navs(
         name, flags = message.text("Id"), int(message.number("Flags"))
         if message.name == "NAV":
             current = name
-        elif message.name == "INGP" and name in navs and not flags & words.PROSCRIBED_LINK:
+        elif message.name == "INGP" and name in navs and not flags & protocol.PROSCRIBED_LINK:
             links[current][name] = flags
     return navs, links
 

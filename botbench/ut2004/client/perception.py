@@ -5,11 +5,10 @@ from typing import Any
 from botbench.core import rules
 from botbench.sim.observer import Odometer
 from botbench.sim.protocol import Event, EventKind, Observation, SeenBot, SeenFlag, View
-from botbench.ut2004.codec import Message
-from botbench.ut2004.heights import BODY_CENTRE, NAV_HEIGHT, raised
-from botbench.ut2004.outline import TEAMS, Outline
-from botbench.ut2004.scores import Track
-from botbench.ut2004.vocabulary import DAMAGE_TYPES
+from botbench.ut2004.actors import BODY_CENTRE, NAV_HEIGHT, raised
+from botbench.ut2004.client.handshake import TEAMS, DeclaredMap
+from botbench.ut2004.protocol import DAMAGE_TYPES, Message
+from botbench.ut2004.scoreboard import BotLog
 
 _EVENTS: dict[str, EventKind] = {
     "SPW": "spawned", "DAM": "damaged", "DIE": "died", "IPK": "picked_up",
@@ -20,11 +19,11 @@ _FLAG_STATES: dict[str, Any] = {"held": "held", "dropped": "dropped"}
 _STILL = (0.0, 0.0, 0.0)
 
 
-class Senses:
-    """`hear` every message. Each complete batch adds a sample to the track."""
+class Perception:
+    """`hear` every message. Each complete batch adds a sample to the log."""
 
-    def __init__(self, outline: Outline, islands: Any, track: Track) -> None:
-        self._outline, self._odometer, self._track = outline, Odometer(islands), track
+    def __init__(self, declared: DeclaredMap, islands: Any, log: BotLog) -> None:
+        self._declared, self._odometer, self._track = declared, Odometer(islands), log
         self.time = 0.0
         self._batch: list[Message] = []
         self._undated: list[Event] = []
@@ -59,9 +58,9 @@ class Senses:
         elif kind == "died":
             self._deaths, self._has_flag = self._deaths + 1, False
         elif kind == "picked_up":
-            if (item := self._outline.item_numbers.get(message.text("Id"))) is None:
+            if (item := self._declared.item_numbers.get(message.text("Id"))) is None:
                 return
-            amount = self._gain(self._outline.items[item].kind, int(message.number("Amount")))
+            amount = self._gain(self._declared.items[item].kind, int(message.number("Amount")))
             self._health += amount
         cause = _CAUSES.get(message.text("DamageType").lower(), "")
         self._undated.append(Event(kind, 0.0, amount, item, cause))
@@ -105,10 +104,10 @@ class Senses:
         for message in self._batch:
             name, location = message.text("Id"), message.vector("Location")
             team = TEAMS.get(message.number("Team"), 0)
-            if message.name == "NAV" and name in self._outline.item_numbers:
-                items[self._outline.item_numbers[name]] = message.truth("ItemSpawned")
-            elif message.name == "NAV" and name in self._outline.lift_numbers and location:
-                lifts[self._outline.lift_numbers[name]] = location[2] - NAV_HEIGHT
+            if message.name == "NAV" and name in self._declared.item_numbers:
+                items[self._declared.item_numbers[name]] = message.truth("ItemSpawned")
+            elif message.name == "NAV" and name in self._declared.lift_numbers and location:
+                lifts[self._declared.lift_numbers[name]] = location[2] - NAV_HEIGHT
             elif message.name == "FLG":
                 state = _FLAG_STATES.get(message.text("State").lower(), "home")
                 flags[int(team)] = SeenFlag(state, location and raised(location, -BODY_CENTRE))

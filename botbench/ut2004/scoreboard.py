@@ -8,7 +8,7 @@ from botbench.formats.files import AnyPath
 from botbench.sim.observer import Observer, Sample
 
 
-class Score(NamedTuple):
+class BotSummary(NamedTuple):
     bot: str
     seconds: float
     survived: float
@@ -19,7 +19,7 @@ class Score(NamedTuple):
     islands: int | None
 
 
-class Track:
+class BotLog:
     """One bot's samples, with time counted from the first."""
 
     def __init__(self, name: str, observer: Observer) -> None:
@@ -36,10 +36,10 @@ class Track:
             self._first_death = self.last.time
         self._observer.note(self.name, self.last)
 
-    def score(self) -> Score:
+    def score(self) -> BotSummary:
         assert self.last
         last, kind = self.last, self._observer.kind
-        return Score(
+        return BotSummary(
             bot=self.name,
             seconds=last.time,
             survived=last.time if self._first_death is None else self._first_death,
@@ -53,22 +53,22 @@ class Track:
 class Scoreboard:
     def __init__(self, kind: str, interval: float = DECISION_SECONDS) -> None:
         self._observer = Observer(kind, interval)
-        self._tracks: dict[str, Track] = {}
+        self._logs: dict[str, BotLog] = {}
 
-    def track(self, wanted: str) -> Track:
+    def log(self, wanted: str) -> BotLog:
         """Bots that share a name are kept apart by a number."""
         name, copy = wanted, 1
-        while name in self._tracks:
+        while name in self._logs:
             copy += 1
             name = f"{wanted}-{copy}"
-        self._tracks[name] = Track(name, self._observer)
-        return self._tracks[name]
+        self._logs[name] = BotLog(name, self._observer)
+        return self._logs[name]
 
-    def finish(self, out: AnyPath | None) -> list[Score]:
+    def finish(self, out: AnyPath | None) -> list[BotSummary]:
         """Write each bot's table and chart, if there is a folder for them."""
         if out is not None:
             self._observer.write(out)
-        return [track.score() for track in self._tracks.values() if track.last]
+        return [log.score() for log in self._logs.values() if log.last]
 
 
 def check_seconds(seconds: float | None) -> None:
