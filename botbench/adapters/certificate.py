@@ -8,12 +8,11 @@ from typing import Any
 from botbench.adapters.detours import detour_task
 from botbench.adapters.planner import Planner
 from botbench.core.detour import DetourProblem
-from botbench.core.errors import Failure, InputError
+from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Certificate, Level
 from botbench.core.rules import FULL_HEALTH
 from botbench.core.survey import known_map
-from botbench.planning.protocol import FAULTS
 
 WORK = 5_000_000
 
@@ -25,9 +24,7 @@ def certify(level: Level, solver: Any = "auto") -> Level:
             problem = detour_task(known_map(level)).problem
         except InputError:
             return _with(level, Certificate(solver=planner.spec.name, status="gave_up"))
-        result = planner.plan(problem)
-    if result.status in FAULTS or result.status == "unsupported":
-        raise Failure(f"{result.solver} gave no certificate ({result.status}): {result.message}")
+        result = planner.answer(problem)
     certificate = Certificate(
         solver=result.solver,
         status=result.status,

@@ -1,16 +1,24 @@
 """Where bots and generators get their plans."""
 
+import logging
 import math
 import time
 from dataclasses import replace
 from typing import Any, Self
 
 from botbench.core.check import Problem
+from botbench.core.errors import Failure
 from botbench.core.rules import THINKING_SECONDS
 from botbench.planning.budget import SolverWorker
-from botbench.planning.protocol import WORK_PER_SECOND, Deadline
+from botbench.planning.protocol import WORK_PER_SECOND, Deadline, Status
 from botbench.planning.registry import resolve
 from botbench.planning.result import Result, judge
+
+
+class SolverFault(Failure):
+    def __init__(self, message: str, status: str) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Planner:
@@ -46,12 +54,28 @@ class Planner:
             return self._worker.solve(problem, budget, seed)
         if problem.kind not in self._solver.kinds:
             message = f"{self.spec.name} does not solve {problem.kind} problems"
-            return Result(solver=self.spec.name, status="unsupported", message=message)
+            return Result(solver=self.spec.name, status=Status.UNSUPPORTED, message=message)
         self.warm_up(problem.kind)
         began = time.perf_counter()
         answer = self._solver.solve(problem, Deadline(self._budget, self._work), seed)
         seconds = time.perf_counter() - began
         return replace(judge(problem, answer), solver=self.spec.name, seconds=seconds)
+
+    def answer(self, problem: Problem, seed: int = 0) -> Result:
+        """Like `plan`, but a solver that is missing or broken is an error and no result."""
+        result = self.plan(problem, seed)
+        if result.status in (Status.UNAVAILABLE, Status.UNSUPPORTED):
+            raise SolverFault(_report(result), "unavailable")
+        if result.status in (Status.INVALID, Status.CRASHED):
+            raise SolverFault(_report(result), "crashed")
+        return result
+
+    def plan_or_none(self, problem: Problem, seed: int = 0) -> Any:
+        """A solver that finds no plan, and cannot rule one out, is worth a warning."""
+        result = self.answer(problem, seed)
+        if not result.solved and result.status != Status.UNSOLVABLE:
+            logging.getLogger("botbench").warning(_report(result))
+        return result.plan
 
     def close(self) -> None:
         if self._worker:
@@ -62,3 +86,7 @@ class Planner:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _report(result: Result) -> str:
+    return f"no plan from {result.solver} ({result.status}) {result.message}".strip()

@@ -8,6 +8,7 @@ from typing import Any
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.level import Level
 from botbench.core.level_kinds import level_kind
+from botbench.core.limits import MAX_CITIES
 from botbench.formats.files import AnyPath, check_folder
 from botbench.formats.levels import save_level
 from botbench.formats.settings import Configs
@@ -91,6 +92,31 @@ def _save(level: Level, path: Path, solver: Any, templates: AnyPath | None) -> N
 
         export_t3d(level, path, templates)
     else:
-        from botbench.api.picture import draw_with_plan
+        _draw(level, path, solver)
 
-        draw_with_plan(level, path, solver)
+
+def _draw(level: Level, path: Path, solver: Any) -> None:
+    """With the certificate's plan on it, or a tour of a maze's medkits."""
+    from botbench.adapters.planner import Planner
+    from botbench.adapters.route import positions
+    from botbench.adapters.tasks import level_task
+    from botbench.draw.level import draw_level
+
+    wants_tour = solver is not None and level.kind == "maze" and 1 < level.medkits <= MAX_CITIES
+    if not (level.certificate or wants_tour):
+        draw_level(level, path)
+        return
+    task = level_task(level)
+    found: Any = level.certificate
+    if found is None:
+        with Planner(solver) as planner:
+            found = planner.answer(task.problem)
+    route, note = None, f"no plan ({found.status})"
+    if found.plan:
+        route, note = (
+            positions(task.route(found.plan)),
+            f"{found.status} plan of cost {found.cost:,}",
+        )
+    if found.detours is not None:
+        note += f" with {found.detours:,} detour{'s' * (found.detours != 1)}"
+    draw_level(level, path, route, note)

@@ -7,7 +7,6 @@ from botbench.adapters.planner import Planner
 from botbench.adapters.route import Waypoint
 from botbench.bots.legs import NEAR
 from botbench.bots.navigation import flag_node, nearest_node
-from botbench.bots.plans import plan_or_none
 from botbench.bots.walker import Walker
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import FULL_HEALTH
@@ -51,5 +50,5 @@ class PlannerBot(Walker):
         )
         if has_flag and node == flag_node(self.known, team):
             return task.route([])  # Its own flag is away, and it can only wait.
-        plan = plan_or_none(self._planner, task.problem, self.seed)
+        plan = self._planner.plan_or_none(task.problem, self.seed)
         return [] if plan is None else task.route(plan)

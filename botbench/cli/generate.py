@@ -63,7 +63,7 @@ def _facts(path: Path, level: "Level") -> dict[str, Any]:
         "kind": level.kind,
         "seed": level.seed,
         "nav_points": len(level.nav.points),
-        "medkits": sum(item.kind == "health_pack" for item in level.items),
+        "medkits": level.medkits,
     }
     for name in ("status", "cost", "detours"):
         facts[name] = getattr(level.certificate, name, None)

@@ -143,6 +143,11 @@ class Level(Part):
     nav: NavGraph
     certificate: Certificate | None = None
 
+    @property
+    def medkits(self) -> int:
+        """The number of health packs."""
+        return sum(item.kind == "health_pack" for item in self.items)
+
     @field_validator("kind")
     @classmethod
     def _check_kind(cls, kind: str) -> str:

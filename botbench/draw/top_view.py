@@ -38,6 +38,9 @@ PALETTE = {
     "red_flag": Style("red flag", "#d62f2f", "*"),
     "blue_flag": Style("blue flag", "#2456d6", "*"),
 }
+NAMES = tuple(PALETTE)
+"""A pixel of `rasterise` holds an index into these."""
+COLOURS = np.array([list(bytes.fromhex(style.colour[1:])) for style in PALETTE.values()], np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,24 @@ def top_view(level: Level) -> list[Floor]:
         markers = {name: at[floor_of(level, at[:, 2]) == index, :2] for name, at in spots.items()}
         floors.append(Floor(z, _present(areas), _present(markers)))
     return floors
+
+
+def rasterise(
+    areas: dict[str, NDArray[np.float64]],
+    corner: NDArray[np.float64],
+    pixel: float,
+    size: tuple[int, int],
+) -> NDArray[np.uint8]:
+    """`size` is columns and rows. An area takes every pixel that it touches, so none is lost."""
+    image = np.full(size[::-1], NAMES.index("wall"), np.uint8)
+    for name, rectangles in areas.items():
+        low = np.floor((rectangles[:, :2] - corner) / pixel).clip(0, size)
+        high = np.ceil((rectangles[:, 2:] - corner) / pixel).clip(0, size)
+        shown = np.hstack([low, high])[(low < high).all(axis=1)].astype(int)
+        code = NAMES.index(name)
+        for left, top, right, bottom in shown.tolist():
+            image[top:bottom, left:right] = code
+    return image
 
 
 def _boxes(level: Level) -> dict[str, NDArray[np.float64]]:

@@ -56,7 +56,6 @@ def family_level(
         side = max(2, round(math.sqrt(CELLS_PER_MEDKIT * max(size, 0))))
         merged |= {"LevelBreadth": side, "LevelWidth": side}
     level = make_level(chosen.level_kind, {**merged, **(settings or {})}, seed, solver=None)
-    medkits = sum(item.kind == "health_pack" for item in level.items)
-    if chosen.size_name == "medkits" and medkits < size:
-        raise InputError(f"the level has room for {medkits:,} medkits, not for {size:,}")
+    if chosen.size_name == "medkits" and level.medkits < size:
+        raise InputError(f"the level has room for {level.medkits:,} medkits, not for {size:,}")
     return level

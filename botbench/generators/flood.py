@@ -14,10 +14,9 @@ from botbench.core.errors import InputError
 from botbench.core.level import Item, Level, NavGraph, Volume
 from botbench.core.ranges import Ints
 from botbench.core.sweep import Floats
-from botbench.generators.bases import add_bases
-from botbench.generators.grid import Grid, both_ways, merged_boxes
-from botbench.generators.layout import Layout, kruskal_layout, map_layout, shuffled
+from botbench.generators.grid import CellGrid, Layout, kruskal_layout, map_layout, merged_boxes
 from botbench.generators.parameters import CommonParameters, DamageRate, Share
+from botbench.generators.placement import add_bases, both_ways, shuffled
 from botbench.generators.water import WATER_DEPTH
 
 VERSION = 1
@@ -105,7 +104,7 @@ def _medkit_cells(
 def _build(
     parameters: FloodParameters, seed: int, layout: Layout, flags: tuple[int, int], medkits: Ints
 ) -> Level:
-    grid = Grid(parameters.cell_breadth, parameters.cell_width, parameters.wall_thickness)
+    grid = CellGrid(parameters.cell_breadth, parameters.cell_width, parameters.wall_thickness)
     height, centres = parameters.cell_height, grid.centres(layout)
     nav = NavGraph(points=centres, edges=both_ways(layout.passages))
     bases = add_bases(nav, flags, _SPARE_STARTS)
@@ -131,7 +130,7 @@ def _build(
     )
 
 
-def _water_boxes(grid: Grid, layout: Layout, dry_cells: Ints, height: int) -> Floats:
+def _water_boxes(grid: CellGrid, layout: Layout, dry_cells: Ints, height: int) -> Floats:
     """The shore of a dry cell runs along the middle of its walls."""
     wet = np.ones(layout.open.shape, bool)
     wet[*layout.cells[dry_cells].T] = False

@@ -1,16 +1,98 @@
-"""A layout in space: its room, walls, nav points and nav edges."""
+"""Floors of square cells: which cells a passage joins, and where their walls stand."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.core.level import Box, Travel
-from botbench.generators.layout import Layout, shuffled
+from botbench.core.errors import InputError
+from botbench.core.level import Box
+from botbench.core.ranges import Ints
+from botbench.core.sweep import Floats
+from botbench.formats.files import AnyPath, naming
+from botbench.formats.moving_ai import read_map
+from botbench.generators.placement import both_ways, one_way, shuffled
+
+MAX_CELLS = 300_000
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Open cells are numbered in the order of `cells`, and all of them are connected."""
+
+    open: NDArray[np.bool_]
+    """Indexed by x and then y."""
+    passages: Ints
+    """Rows of two cell numbers."""
+    closes_loop: NDArray[np.bool_]
+    """For each passage. The others make a spanning tree."""
+
+    @property
+    def cells(self) -> Ints:
+        """The x and y of each open cell."""
+        return np.argwhere(self.open)
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"{count:,} cells is more than the limit of {MAX_CELLS:,}")
+
+
+def map_layout(path: AnyPath, rng: np.random.Generator) -> Layout:
+    """The map's obstacles are the only walls. `rng` picks which passages count as loops."""
+    region = read_map(path)
+    with naming(path):
+        check_cell_count(int(region.sum()))
+    return carve(region, 1.0, rng)
+
+
+def kruskal_layout(
+    breadth: int, width: int, connectivity: float, rng: np.random.Generator
+) -> Layout:
+    check_cell_count(breadth * width)
+    return carve(np.ones((breadth, width), bool), connectivity, rng)
+
+
+def carve(open_cells: NDArray[np.bool_], connectivity: float, rng: np.random.Generator) -> Layout:
+    """Kruskal's algorithm: visit the walls in random order and remove each that parts two regions.
+
+    Any other wall goes with probability `connectivity`.
+    """
+    walls = _neighbours(open_cells)
+    walls = walls[shuffled(len(walls), rng)]
+    in_tree = _joins_regions(walls, int(open_cells.sum()))
+    removed = in_tree | (rng.random(len(walls)) < connectivity)
+    return Layout(open_cells, walls[removed], ~in_tree[removed])
+
+
+def _neighbours(open_cells: NDArray[np.bool_]) -> Ints:
+    numbers = np.cumsum(open_cells).reshape(open_cells.shape) - 1
+    along_x = open_cells[:-1] & open_cells[1:]
+    along_y = open_cells[:, :-1] & open_cells[:, 1:]
+    low = np.concatenate([numbers[:-1][along_x], numbers[:, :-1][along_y]])
+    high = np.concatenate([numbers[1:][along_x], numbers[:, 1:][along_y]])
+    return np.column_stack([low, high])
+
+
+def _joins_regions(walls: Ints, cell_count: int) -> NDArray[np.bool_]:
+    parents = list(range(cell_count))
+
+    def region(cell: int) -> int:
+        while parents[cell] != cell:
+            parents[cell] = parents[parents[cell]]
+            cell = parents[cell]
+        return cell
+
+    joins = []
+    for one, other in zip(*walls.T.tolist(), strict=True):
+        one, other = region(one), region(other)
+        joins.append(one != other)
+        parents[one] = other
+    return np.array(joins, bool)
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """Cells with room for a wall between them. Cell x has its centre at (x + 0.5) * pitch."""
 
     cell_breadth: float
@@ -18,23 +100,23 @@ class Grid:
     wall_thickness: float
 
     @property
-    def pitch(self) -> NDArray[np.float64]:
+    def pitch(self) -> Floats:
         return np.array([self.cell_breadth, self.cell_width], float) + self.wall_thickness
 
     def room(self, layout: Layout, height: float) -> Box:
         xs, ys = self._tile_borders(layout)
         return (xs[0], ys[0], 0.0, xs[-1], ys[-1], height)
 
-    def centres(self, layout: Layout, z: float = 0.0) -> NDArray[np.float64]:
+    def centres(self, layout: Layout, z: float = 0.0) -> Floats:
         """One point for each open cell."""
         flat = (layout.cells + 0.5) * self.pitch
         return np.column_stack([flat, np.full(len(flat), z)])
 
-    def walls(self, layout: Layout, bottom: float, top: float) -> NDArray[np.float64]:
+    def walls(self, layout: Layout, bottom: float, top: float) -> Floats:
         xs, ys = self._tile_borders(layout)
         return merged_boxes(_solid_tiles(layout), xs, ys, bottom, top)
 
-    def _tile_borders(self, layout: Layout) -> list[NDArray[np.float64]]:
+    def _tile_borders(self, layout: Layout) -> list[Floats]:
         half = self.wall_thickness / 2
         return [
             (np.arange(count)[:, None] * pitch + [half, pitch - half]).ravel()
@@ -56,11 +138,11 @@ def _solid_tiles(layout: Layout) -> NDArray[np.bool_]:
 
 def merged_boxes(
     tiles: NDArray[np.bool_],
-    xs: NDArray[np.float64],
-    ys: NDArray[np.float64],
+    xs: Floats,
+    ys: Floats,
     bottom: float,
     top: float,
-) -> NDArray[np.float64]:
+) -> Floats:
     """Cover the marked tiles, whose borders are `xs` and `ys`, with few boxes and no overlap.
 
     Tiles join into runs along y, and equal runs side by side join into one box.
@@ -79,15 +161,7 @@ def merged_boxes(
     return boxes
 
 
-def both_ways(pairs: NDArray[np.int64], travel: Travel = Travel.WALK) -> NDArray[np.int64]:
-    return one_way(np.concatenate([pairs, pairs[:, ::-1]]), travel)
-
-
-def one_way(pairs: NDArray[np.int64], travel: Travel = Travel.WALK) -> NDArray[np.int64]:
-    return np.column_stack([pairs, np.full(len(pairs), travel)])
-
-
-def passage_edges(layout: Layout, share: float, rng: np.random.Generator) -> NDArray[np.int64]:
+def passage_edges(layout: Layout, share: float, rng: np.random.Generator) -> Ints:
     """Nav edges, with a share of the loop-closing passages one way only.
 
     The spanning tree runs both ways, so every cell can still reach every other.

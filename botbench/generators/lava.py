@@ -6,15 +6,14 @@ from itertools import product
 from typing import Annotated, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from botbench.core.level import Level, NavGraph, Travel, Volume
+from botbench.core.ranges import Ints
 from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
-from botbench.generators.grid import both_ways
-from botbench.generators.layout import shuffled
+from botbench.core.sweep import Floats
 from botbench.generators.parameters import MAX_COUNT, DamageRate, ItemParameters
-from botbench.generators.placement import place_items, place_starts
+from botbench.generators.placement import both_ways, place_items, place_starts, shuffled
 
 VERSION = 1
 MAX_ISLANDS = 20_000
@@ -93,7 +92,7 @@ def lava_level(parameters: LavaParameters, seed: int) -> Level:
     )
 
 
-def _scatter(span: tuple[int, int], distance: float, rng: np.random.Generator) -> NDArray[np.int64]:
+def _scatter(span: tuple[int, int], distance: float, rng: np.random.Generator) -> Ints:
     """Try random spots until `MAX_MISSES` in a row lie too near to an earlier one."""
     spots: list[tuple[int, int]] = []
     near_square: defaultdict[tuple[float, float], list[tuple[int, int]]] = defaultdict(list)
@@ -111,7 +110,7 @@ def _scatter(span: tuple[int, int], distance: float, rng: np.random.Generator) -
     return np.array(spots)
 
 
-def _jumps(points: NDArray[np.float64], minimum_distance: float) -> NDArray[np.int64]:
+def _jumps(points: Floats, minimum_distance: float) -> Ints:
     """Jumps worth a try. They follow from the spacing alone, so they give no gravity away."""
     from scipy.spatial import KDTree
 

@@ -1,7 +1,7 @@
 """The maze level (thesis 4.5.1): floors of Kruskal mazes, joined by lifts, and items."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -10,20 +10,22 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from botbench.core.errors import InputError
-from botbench.core.level import Level, NavGraph, Volume
+from botbench.core.level import Box, Level, Lift, NavGraph, Travel, Volume
 from botbench.core.limits import MAX_FLOORS
-from botbench.generators.grid import Grid, passage_edges
-from botbench.generators.layout import (
+from botbench.core.ranges import Ints
+from botbench.core.sweep import Floats
+from botbench.generators.grid import (
     MAX_CELLS,
+    CellGrid,
     Layout,
     check_cell_count,
     kruskal_layout,
     map_layout,
-    shuffled,
+    merged_boxes,
+    passage_edges,
 )
-from botbench.generators.lifts import SMALLEST_LIFT_CELL, Shafts
 from botbench.generators.parameters import MAX_COUNT, Count, DamageRate, ItemParameters, Share
-from botbench.generators.placement import place_items, place_starts
+from botbench.generators.placement import both_ways, place_items, place_starts, shuffled
 
 VERSION = 1
 POOL_DEPTH = 16
@@ -31,6 +33,12 @@ LIQUIDS: tuple[Literal["water", "acid", "lava"], ...] = ("water", "acid", "lava"
 
 CellSide = Annotated[int, Field(ge=128, le=4096)]
 CellCount = Annotated[int, Field(ge=1, le=100_000)]
+
+CELLS_PER_LIFT = 100
+PLATFORM_SIDE = 192
+PLATFORM_THICKNESS = 16
+LANE_CLEARANCE = 48
+SMALLEST_LIFT_CELL = 256
 
 
 class MazeParameters(ItemParameters):
@@ -70,7 +78,7 @@ class MazeParameters(ItemParameters):
 def maze_level(parameters: MazeParameters, seed: int) -> Level:
     # With a stream each, a change of OneWay or of a count leaves the walls where they are.
     wall_rng, edge_rng, object_rng = np.random.default_rng(seed).spawn(3)
-    grid = Grid(parameters.cell_breadth, parameters.cell_width, parameters.wall_thickness)
+    grid = CellGrid(parameters.cell_breadth, parameters.cell_width, parameters.wall_thickness)
     layouts = _layouts(parameters, wall_rng)
     storey = parameters.cell_height + parameters.wall_thickness
     floors = [float(storey * floor) for floor in range(len(layouts))]
@@ -116,7 +124,7 @@ def _layouts(parameters: MazeParameters, rng: np.random.Generator) -> list[Layou
     ]
 
 
-def _free_cells(count: int, taken: NDArray[np.int64], rng: np.random.Generator) -> Iterator[int]:
+def _free_cells(count: int, taken: Ints, rng: np.random.Generator) -> Iterator[int]:
     free = np.delete(np.arange(count), taken)
     if not len(free):
         raise InputError("the lifts leave no cell for a player start; make the floors larger")
@@ -124,7 +132,7 @@ def _free_cells(count: int, taken: NDArray[np.int64], rng: np.random.Generator) 
 
 
 def _pools(
-    parameters: MazeParameters, centres: NDArray[np.float64], rng: np.random.Generator
+    parameters: MazeParameters, centres: Floats, rng: np.random.Generator
 ) -> tuple[Volume, ...]:
     damage = (0, int(parameters.acid_damage_per_sec), int(parameters.lava_damage_per_sec))
     x, y = parameters.cell_breadth / 2, parameters.cell_width / 2
@@ -134,3 +142,63 @@ def _pools(
         Volume(liquid=LIQUIDS[liquid], damage=damage[liquid], boxes=box[None])
         for liquid, box in zip(liquids, boxes, strict=True)
     )
+
+
+class Shafts:
+    """The lifts, and the slabs that they pass through.
+
+    A shaft stands in a corner of its cell, so the lanes to its neighbours stay on solid floor.
+    `centres` is indexed by floor and cell. Each stop gets a nav point, after those of cells.
+    """
+
+    def __init__(self, centres: Floats, grid: CellGrid, rng: np.random.Generator) -> None:
+        floor_count, cell_count, _ = centres.shape
+        half_cell = np.array([grid.cell_breadth, grid.cell_width, 0]) / 2
+        self._side = min(PLATFORM_SIDE, half_cell[:2].min() - LANE_CLEARANCE)
+        self._floors = centres[:, 0, 2]
+        self._first_node = floor_count * cell_count
+        rises = _choose_rises(floor_count, cell_count, rng)
+        arrives = np.roll(rises, 1, axis=1)
+        cells, floors = np.nonzero(rises | arrives)
+        self._is_bottom = ~arrives[cells, floors]
+        self.cells = floors * cell_count + cells
+        """The nav point at the centre of each stop's cell; shaft by shaft, from the bottom up."""
+        self.points = centres[floors, cells] - half_cell + np.array([1, 1, 0]) * self._side / 2
+
+    def lifts(self) -> tuple[Lift, ...]:
+        bottoms = np.flatnonzero(self._is_bottom).tolist()
+        half = self._side / 2
+        boxes = np.tile(self.points, 2) - [half, half, PLATFORM_THICKNESS, -half, -half, 0]
+        nodes = range(self._first_node, self._first_node + len(self.points))
+        return tuple(
+            Lift(platform=boxes[bottom].tolist(), nodes=tuple(nodes[bottom:end]))
+            for bottom, end in pairwise([*bottoms, len(self.points)])
+        )
+
+    def edges(self) -> Ints:
+        stops = self._first_node + np.arange(len(self.cells))
+        upper = stops[~self._is_bottom]
+        steps = both_ways(np.column_stack([self.cells, stops]))
+        return np.concatenate([steps, both_ways(np.column_stack([upper - 1, upper]), Travel.LIFT)])
+
+    def slabs(self, room: Box, thickness: float) -> list[Floats]:
+        holes = self.points[~self._is_bottom]
+        return [
+            self._slab(room, holes[holes[:, 2] == z, :2], z - thickness, z)
+            for z in self._floors[1:]
+        ]
+
+    def _slab(self, room: Box, holes: Floats, bottom: float, top: float) -> Floats:
+        low, high = holes - self._side / 2, holes + self._side / 2
+        xs, ys = (np.unique(axis) for axis in np.vstack([room[:2], room[3:5], low, high]).T)
+        solid = np.ones((len(xs) - 1, len(ys) - 1), bool)
+        solid[np.searchsorted(xs, low[:, 0]), np.searchsorted(ys, low[:, 1])] = False
+        return merged_boxes(solid, xs, ys, bottom, top)
+
+
+def _choose_rises(floor_count: int, cell_count: int, rng: np.random.Generator) -> NDArray[np.bool_]:
+    """By cell and floor: whether a lift goes up from there. Lifts on top of each other are one."""
+    rises = np.zeros((cell_count, floor_count), bool)
+    for floor in range(floor_count - 1):
+        rises[shuffled(cell_count, rng)[: max(1, cell_count // CELLS_PER_LIFT)], floor] = True
+    return rises

@@ -1,13 +1,17 @@
-"""Starts and items on free spots: one object a spot, and the important ones first."""
+"""What all generators put in a level: nav edges, flags, starts and items."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import cycle, islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from botbench.core.level import Item, ItemKind, Start
+from botbench.core.level import Flag, Item, ItemKind, NavGraph, Start, Team, Travel
+from botbench.core.ranges import Ints
+from botbench.core.sweep import Floats
 from botbench.generators.parameters import ItemParameters
+
+_TEAMS: tuple[Team, Team] = (0, 1)
 
 AMMO_OF_WEAPON = {
     "LinkGun": "LinkAmmoPickup",
@@ -21,14 +25,56 @@ AMMO_OF_WEAPON = {
 SHIELDS = ("ShieldPack", "SuperShieldPack")
 
 
+def shuffled(count: int, rng: np.random.Generator) -> Ints:
+    """A random order that needs only `rng.random`, so a new NumPy shuffle changes no level."""
+    return np.argsort(rng.random(count), kind="stable")
+
+
+def both_ways(pairs: Ints, travel: Travel = Travel.WALK) -> Ints:
+    return one_way(np.concatenate([pairs, pairs[:, ::-1]]), travel)
+
+
+def one_way(pairs: Ints, travel: Travel = Travel.WALK) -> Ints:
+    return np.column_stack([pairs, np.full(len(pairs), travel)])
+
+
+@dataclass(frozen=True)
+class Bases:
+    nav: NavGraph
+    flags: tuple[Flag, ...]
+    starts: tuple[Start, ...]
+
+
+def add_bases(nav: NavGraph, flag_nodes: tuple[int, int], spare_spots: Floats) -> Bases:
+    """Each team starts at its flag, or at a spare spot that leads only there.
+
+    `spare_spots` holds, for red and then for blue, rows of x, y, z measured from the flag.
+    """
+    each = spare_spots.shape[1]
+    spares = len(nav.points) + np.arange(2 * each).reshape(2, each)
+    points = nav.points[list(flag_nodes), None] + spare_spots
+    links = np.column_stack([np.repeat(flag_nodes, each), spares.ravel()])
+    return Bases(
+        nav=NavGraph(
+            points=np.vstack([nav.points, *points]), edges=np.vstack([nav.edges, both_ways(links)])
+        ),
+        flags=tuple(Flag(node=flag_nodes[team], team=team) for team in _TEAMS),
+        starts=tuple(
+            Start(node=node, team=team)
+            for team in _TEAMS
+            for node in [flag_nodes[team], *spares[team].tolist()]
+        ),
+    )
+
+
 def place_starts(count: int, free_nodes: Iterator[int]) -> tuple[Start, ...]:
     return tuple(Start(node=node) for node in islice(free_nodes, count))
 
 
 def place_items(
-    parameters: ItemParameters, free_nodes: Iterator[int], points: NDArray[np.float64]
+    parameters: ItemParameters, free_nodes: Iterator[int], points: Floats
 ) -> tuple[Item, ...]:
-    """Use up `free_nodes` in order of importance. What finds no spot is left out."""
+    """One item a spot. Use up `free_nodes` in order of importance. The rest are left out."""
     ammo = list(AMMO_OF_WEAPON.values())[: parameters.num_weapons or None]
     wanted: list[tuple[ItemKind, int, list[str]]] = [
         ("health_pack", parameters.num_health_packs, [""]),

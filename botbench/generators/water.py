@@ -15,11 +15,15 @@ from botbench.core.errors import InputError
 from botbench.core.level import Item, Level, NavGraph, Volume
 from botbench.core.limits import MAX_COORDINATE
 from botbench.core.sweep import Floats
-from botbench.generators.bases import add_bases
-from botbench.generators.grid import both_ways
+from botbench.generators.corridor import (
+    ISLAND_BREADTH,
+    MAX_SHAFTS,
+    USUAL_WIDTH,
+    Corridor,
+    find_corridor,
+)
 from botbench.generators.parameters import CommonParameters, DamageRate
-from botbench.generators.water_corridor import ISLAND_BREADTH, MAX_SHAFTS, Corridor
-from botbench.generators.water_search import USUAL_WIDTH, find_corridor
+from botbench.generators.placement import add_bases, both_ways
 
 VERSION = 1
 WATER_DEPTH = 16

@@ -1,7 +1,6 @@
 import pytest
 
 from botbench import InputError, generate, load_level
-from botbench.api import picture
 from botbench.api.generate import generate_batch
 from botbench.core.errors import Failure
 
@@ -33,14 +32,16 @@ def test_files_in_a_folder_take_the_games_names(tmp_path):
 )
 def test_a_picture_shows_the_plan(monkeypatch, tmp_path, kind, settings, note):
     drawn = []
-    monkeypatch.setattr(picture, "draw_level", lambda *arguments: drawn.extend(arguments))
+    monkeypatch.setattr(
+        "botbench.draw.level.draw_level", lambda *arguments: drawn.extend(arguments)
+    )
     generate(kind, settings, out=tmp_path / "level.png")
     assert note in drawn[3]
     assert (drawn[2] is None) == note.startswith("no plan")
 
 
 def test_a_solver_that_cannot_tour_is_reported(tmp_path):
-    with pytest.raises(Failure, match="labels: unsupported"):
+    with pytest.raises(Failure, match=r"labels \(unsupported\)"):
         generate("maze", out=tmp_path / "level.png", solver="labels")
     assert not names(tmp_path)
 

@@ -3,8 +3,7 @@ import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from botbench.draw.level import draw_level
-from botbench.draw.panels import lay_out
+from botbench.draw.level import draw_level, lay_out
 from botbench.draw.top_view import PALETTE, top_view
 from botbench.generators.catalog import make_level
 

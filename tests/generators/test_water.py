@@ -11,9 +11,7 @@ from botbench.core.rules import BODY_RADIUS, PICKUP_REACH
 from botbench.core.survey import known_map
 from botbench.formats.levels import level_text
 from botbench.generators.catalog import make_level
-from botbench.generators.water_corridor import Corridor
-from botbench.generators.water_depth import Depths
-from botbench.generators.water_search import find_corridor
+from botbench.generators.corridor import Corridor, Depths, find_corridor
 from tests.adapters.capture import assert_captures, planned_damage, repriced, solve
 from tests.core.bodies import touching
 
