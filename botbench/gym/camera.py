@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botbench.core.rules import BODY_RADIUS, FULL_HEALTH
-from botbench.draw.raster import COLOURS, rasterise
-from botbench.draw.top_view import floor_of, top_view
-from botbench.sim.player import Player
+from botbench.draw.top_view import COLOURS, floor_of, rasterise, top_view
+from botbench.sim.world import Player
 
 PIXELS = 512
 WIDEST_VIEW = 8192.0

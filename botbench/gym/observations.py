@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from botbench.core.compiling import kernel, step
 from botbench.core.level import Level
 from botbench.core.rules import RESPAWN_SECONDS, RUN_SPEED, STEP_HEIGHT, SUPER_HEALTH
-from botbench.draw.raster import NAMES, rasterise
-from botbench.draw.top_view import top_view
-from botbench.sim import records
-from botbench.sim.player import Player
-from botbench.sim.records import Record, Table
+from botbench.draw.top_view import NAMES, rasterise, top_view
+from botbench.sim import arena
+from botbench.sim.arena import Record, Table
+from botbench.sim.world import Player
 
 OWN = 13
 TARGETS = 8
@@ -40,8 +39,8 @@ class Sensor:
         while len(level.floors) * np.prod(extent / tile + 1) > MAX_TILES:
             tile *= 2
         flags = sorted(level.flags, key=lambda flag: flag.team)
-        is_medkit = (things["kind"] == records.ITEM) & (things["amount"] > 0)
-        is_target = things["kind"] == records.ISLAND if len(level.islands) else is_medkit
+        is_medkit = (things["kind"] == arena.ITEM) & (things["amount"] > 0)
+        is_target = things["kind"] == arena.ISLAND if len(level.islands) else is_medkit
         self._player = player
         self._tables = (
             player.body,
@@ -129,7 +128,7 @@ def _nearest_targets(
     filled, farthest = 0, inf
     for index in targets:
         thing = things[index]
-        is_island = thing.kind == records.ISLAND
+        is_island = thing.kind == arena.ISLAND
         dx = ((thing.x0 + thing.x1) / 2 - body.x) / reach
         dy = ((thing.y0 + thing.y1) / 2 - body.y) / reach
         dz = ((thing.z1 if is_island else thing.z0) - body.z) / reach

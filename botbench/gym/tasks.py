@@ -5,8 +5,8 @@ from math import cos, sin, tau
 from typing import NamedTuple
 
 from botbench.core.rules import DECISION_SECONDS, RUN_SPEED
-from botbench.sim.player import Player
 from botbench.sim.protocol import Jump
+from botbench.sim.world import Player
 
 STRIDE = RUN_SPEED * DECISION_SECONDS
 CREEP = 20.0

@@ -8,9 +8,7 @@ from botbench.core.limits import MAX_BUDGET_SECONDS
 from botbench.core.tour import TourProblem
 from botbench.planning.backends.peer import Peer
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.tours import Costs, Found, solve_tour
-from botbench.planning.solvers.tours.base import Offer
-from botbench.planning.solvers.tours.blocks import row_blocks
+from botbench.planning.solvers.tours import Costs, Found, Offer, row_blocks, solve_tour
 
 _LARGEST_COST = 2**40
 """Leaves room in its 64-bit sums for the penalties that the search multiplies costs by."""

@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 from botbench.core.tour import TourProblem
 from botbench.planning.backends.peer import Peer
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.tours import Costs, Found, solve_tour
-from botbench.planning.solvers.tours.base import Offer
+from botbench.planning.solvers.tours import Costs, Found, Offer, solve_tour
 
 _MOST_CITIES_FOR_DP = 18
 """Its table then takes about a gigabyte."""

@@ -12,8 +12,7 @@ from ortools.sat.python import cp_model
 
 from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.tours import Costs, Found, solve_tour
-from botbench.planning.solvers.tours.base import Offer
+from botbench.planning.solvers.tours import Costs, Found, Offer, solve_tour
 
 EXACT_LIMIT = 2**53
 """CP-SAT compares, and reports, objectives as doubles."""
