@@ -5,9 +5,8 @@ from math import dist
 from botbench.adapters.detours import check_graph, detour_task
 from botbench.adapters.planner import Planner
 from botbench.adapters.route import Waypoint
-from botbench.bots.legs import NEAR
-from botbench.bots.navigation import flag_node, nearest_node
-from botbench.bots.walker import Walker
+from botbench.bots.follower import NEAR
+from botbench.bots.walker import Walker, flag_node, nearest_node
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import FULL_HEALTH
 from botbench.sim.protocol import Command, Observation, Respawn, Stop

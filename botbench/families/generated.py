@@ -1,44 +1,97 @@
-"""Families: levels of growing size on which solvers are compared."""
+"""The built-in families: generated levels of growing size. A new one is a row of `FAMILIES`."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from botbench.core.check import Problem
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.level import Level
+from botbench.core.limits import MAX_CITIES
 from botbench.formats.settings import fold
-from botbench.generators.catalog import make_level
+from botbench.generators.catalog import level_parameters, make_level
 
 CELLS_PER_MEDKIT = 10
 
 
 @dataclass(frozen=True)
-class Family:
+class GeneratedFamily:
+    kind: str
+    """Of its problems."""
     level_kind: str
-    problem_kind: str
-    size_name: str
-    size_key: str
-    """The parameter that takes the size."""
     sizes: tuple[int, ...]
-    """The default ladder."""
-    defaults: Mapping[str, Any] = field(default_factory=dict)
+    size_key: str = "NumHealthPacks"
+    """The parameter that takes the size."""
+    defaults: Callable[[int], Mapping[str, Any]] = lambda size: {}
+    graph: str = "contracted"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The user's. They override everything but the size."""
+
+    @property
+    def size_name(self) -> str:
+        return "detours" if self.size_key == "Detours" else "medkits"
+
+    @property
+    def problem_kind(self) -> str:
+        return self.kind
+
+    def problem(self, size: int, seed: int) -> Problem:
+        return self.pose(self.level(size, seed))
+
+    def level(self, size: int, seed: int) -> Level:
+        level = make_level(self.level_kind, self._settings(size), seed, solver=None)
+        if self.size_key == "NumHealthPacks" and level.medkits < size:
+            raise InputError(f"the level has room for {level.medkits:,} medkits, not for {size:,}")
+        return level
+
+    def pose(self, level: Level) -> Problem:
+        from botbench.adapters.tasks import level_task
+
+        return level_task(level, self.graph).problem
+
+    def check_size(self, size: int) -> None:
+        """Refuse a size without building anything."""
+        if self.kind == "tour" and size > MAX_CITIES:
+            raise InputError(f"more than the limit of {MAX_CITIES:,} cities")
+        level_parameters(self.level_kind, {self.size_key: size})
+
+    def _settings(self, size: int) -> dict[str, Any]:
+        if any(fold(key) == fold(self.size_key) for key in self.settings):
+            raise InputError(f"{self.size_key} is the size of this family; use --sizes")
+        return {**self.defaults(size), self.size_key: size, **self.settings}
 
 
-_DEPTHS = tuple(2**power for power in range(16))
-_FLOODS = tuple(5 * 2**power for power in range(12))
+Family = GeneratedFamily
+
+
+def _square_maze(**others: float) -> Callable[[int], Mapping[str, Any]]:
+    def defaults(size: int) -> Mapping[str, Any]:
+        side = max(2, round(math.sqrt(CELLS_PER_MEDKIT * max(size, 0))))
+        return {"LevelBreadth": side, "LevelWidth": side, **others}
+
+    return defaults
+
+
+def _doubling(first: int, last: int) -> tuple[int, ...]:
+    return tuple(first << step for step in range((last // first).bit_length()))
+
+
+_DEPTHS = _doubling(1, 32_768)
 _TOURS = (5, 10, 15, 20, 24, 40, 60, 100, 200, 300, 500, 1000, 2000)
 
 FAMILIES = {
-    "water": Family("water", "detour", "detours", "Detours", _DEPTHS),
-    "water-forced": Family("water", "detour", "detours", "Detours", _DEPTHS, {"Forced": True}),
-    "flood": Family("flood", "detour", "medkits", "NumHealthPacks", _FLOODS),
-    "maze": Family("maze", "tour", "medkits", "NumHealthPacks", _TOURS),
-    "maze-directed": Family("maze", "tour", "medkits", "NumHealthPacks", _TOURS, {"OneWay": 1}),
+    "water": GeneratedFamily("detour", "water", _DEPTHS, "Detours"),
+    "water-forced": GeneratedFamily(
+        "detour", "water", _DEPTHS, "Detours", lambda size: {"Forced": True}
+    ),
+    "flood": GeneratedFamily("detour", "flood", _doubling(5, 10_240)),
+    "maze": GeneratedFamily("tour", "maze", _TOURS, defaults=_square_maze()),
+    "maze-directed": GeneratedFamily("tour", "maze", _TOURS, defaults=_square_maze(OneWay=1)),
 }
 
 
-def find_family(name: str) -> Family:
+def find_family(name: str) -> GeneratedFamily:
     if name not in FAMILIES:
         raise InputError(f"unknown family {name!r}; {did_you_mean(name, FAMILIES)}")
     return FAMILIES[name]
@@ -47,15 +100,4 @@ def find_family(name: str) -> Family:
 def family_level(
     family: str, size: int, seed: int, settings: Mapping[str, Any] | None = None
 ) -> Level:
-    """`settings` override everything that the family sets, but for the size."""
-    chosen = find_family(family)
-    if any(fold(key) == fold(chosen.size_key) for key in settings or ()):
-        raise InputError(f"{chosen.size_key} is the size of the {family} family; use --sizes")
-    merged = {**chosen.defaults, chosen.size_key: size}
-    if chosen.level_kind == "maze":
-        side = max(2, round(math.sqrt(CELLS_PER_MEDKIT * max(size, 0))))
-        merged |= {"LevelBreadth": side, "LevelWidth": side}
-    level = make_level(chosen.level_kind, {**merged, **(settings or {})}, seed, solver=None)
-    if chosen.size_name == "medkits" and level.medkits < size:
-        raise InputError(f"the level has room for {level.medkits:,} medkits, not for {size:,}")
-    return level
+    return replace(find_family(family), settings=settings or {}).level(size, seed)

@@ -9,7 +9,7 @@ from botbench.families.generated import FAMILIES, family_level
 def test_a_family_poses_its_kind_of_problem(name):
     family = FAMILIES[name]
     level = family_level(name, family.sizes[1], seed=3)
-    assert (level.kind, level_task(level).problem.kind) == (family.level_kind, family.problem_kind)
+    assert (level.kind, level_task(level).problem.kind) == (family.level_kind, family.kind)
     assert level.parameters[family.size_key] == family.sizes[1]
 
 
@@ -33,7 +33,7 @@ def test_only_the_directed_maze_is_asymmetric_unless_settings_say_otherwise():
     ("name", "settings", "message"),
     [
         ("mase", {}, "did you mean maze"),
-        ("water", {"detours": 3}, "Detours is the size of the water family"),
+        ("water", {"detours": 3}, "Detours is the size of this family"),
         ("maze", {"LevelBreadth": 2, "LevelWidth": 2}, "room for 3 medkits, not for 10"),
     ],
 )

@@ -75,10 +75,10 @@ def test_calibration_gets_past_hazards_that_are_too_mild_to_contract(monkeypatch
     settings = {"NumHealthPacks": 40, "Connectivity": 1}
     hazard = make_level("flood", settings, 1, solver=None).parameters["DamagePerSec"]
     assert hazard > 6
-    monkeypatch.setattr(contraction, "MAX_TRAILS", 8250)
+    monkeypatch.setattr(contraction, "MAX_LABELS", 8250)
     assert make_level("flood", settings | {"DamagePerSec": 6}, 1).certificate.status == "gave_up"
     assert make_level("flood", settings, 1).parameters["DamagePerSec"] == hazard
-    monkeypatch.setattr(contraction, "MAX_TRAILS", 10)
+    monkeypatch.setattr(contraction, "MAX_LABELS", 10)
     with pytest.raises(InputError, match="cannot calibrate DamagePerSec"):
         make_level("flood", settings, 1)
 
