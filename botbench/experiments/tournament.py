@@ -1,22 +1,32 @@
 """Bots side by side, each alone on the same levels."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
-from botbench.experiments.episodes.bot_worker import THESIS_SECONDS, check_episode
+from botbench.bots.loading import find_bot, kinds_to_plan
+from botbench.core.errors import InputError
+from botbench.core.level import Level
+from botbench.core.level_kinds import LEVEL_KINDS
+from botbench.experiments.episodes.bot_worker import BotWorker, check_episode
 from botbench.experiments.progress import Progress
-from botbench.experiments.results.records import BotRun, Experiment
+from botbench.experiments.results.records import BotRun, Contender, Experiment, Record, digest
 from botbench.experiments.results.scores import Tournament, summarise_tournament
-from botbench.experiments.running.bot_entrant import bot_entrants
 from botbench.experiments.running.command_line import command_line
+from botbench.experiments.running.fingerprints import Snapshot, distinct, own_code
 from botbench.experiments.running.instances import level_conditions, level_supply
 from botbench.experiments.running.runner import RunOptions, open_runner, seed_range
+from botbench.experiments.running.solver_entrant import describe_all
 from botbench.formats.files import AnyPath
-from botbench.generators.catalog import level_parameters, read_settings
-from botbench.planning.plugins import as_list
+from botbench.formats.settings import read_settings
+from botbench.generators.catalog import level_parameters
+from botbench.planning.budget import LOAD_SECONDS
+from botbench.planning.plugins import Plugin, as_list
 from botbench.planning.registry import resolve
-from botbench.supervisor.worker import DEFAULT_MEMORY_MB
+from botbench.sim.observer import as_csv
+from botbench.supervisor.channel import Channel
+from botbench.supervisor.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 
 
 def tournament(
@@ -44,12 +54,12 @@ def tournament(
     level_parameters(kind, merged)
     seed_list = seed_range(seeds, first_seed)
     options = RunOptions(out, jobs, memory_mb, scheduler, progress or Progress())
-    seconds = THESIS_SECONDS[kind] if seconds is None else float(seconds)
+    seconds = LEVEL_KINDS[kind].seconds if seconds is None else float(seconds)
     check_episode(seconds)
     limits: dict[str, Any] = {"seconds": seconds, "memory_mb": memory_mb}
     spec = resolve(solver)
-    entrants = bot_entrants(as_list(bots), solver=spec, **limits)
-    contenders = [entrant.contender for entrant in entrants]
+    launchers = _launchers(as_list(bots), solver=spec, **limits)
+    contenders = [launcher.contender for launcher in launchers]
     command = command_line(
         "tournament",
         kind,
@@ -65,11 +75,77 @@ def tournament(
     conditions = limits | {"solver": spec.name} | level_conditions(merged)
     experiment = Experiment("tournament", kind, conditions)
     supply, runs = level_supply(kind, merged, seed_list[0]), []
-    with open_runner(experiment, entrants, supply, command, options) as runner:
-        runner.progress.expect(len(entrants) * seeds)
-        for name, instance, record, reused in runner.run(entrants, 0, seed_list, f"{kind} levels"):
+    with open_runner(experiment, launchers, supply, command, options) as runner:
+        runner.progress.expect(len(launchers) * seeds)
+        for name, instance, record, reused in runner.run(launchers, 0, seed_list, f"{kind} levels"):
             runs.append(BotRun(bot=name, seed=instance.seed, **record))
             runner.progress.result(runs[-1], reused)
         written = runner.finish()
     played = summarise_tournament(kind, contenders, runs)
     return replace(played, report=written.page, chart=written.charts[0]) if written else played
+
+
+@dataclass(frozen=True)
+class BotLauncher:
+    contender: Contender
+    snapshots: tuple[Snapshot, ...]
+    """The bot and its solver."""
+    seconds: float
+    memory_mb: int
+
+    def open(self, plugins: list[Plugin], core: int) -> BotWorker:
+        bot, solver = plugins
+        return BotWorker(bot, solver, self.memory_mb, core)
+
+    def run(self, worker: BotWorker, content: Level, seed: int) -> Record:
+        outcome = worker.play(content, self.seconds, seed)
+        record = outcome.as_json()
+        del record["bot"], record["seed"]
+        if outcome.status != "finished":
+            record |= {"output": outcome.output, "observed": as_csv(outcome.samples())}
+        return record
+
+
+def _launchers(
+    names: Sequence[Any], *, solver: Any, seconds: float, memory_mb: int
+) -> list[BotLauncher]:
+    bots = distinct(map(find_bot, names))
+    if not bots:
+        raise InputError("name at least one bot")
+    planner = Snapshot.take(resolve(solver))
+    [info] = describe_all([planner.plugin], memory_mb, named=True)
+    _check_all(bots, memory_mb)
+    game = own_code("core", "sim", "navigation", "adapters", "bots")
+    setting = digest(game, planner.fingerprint, info.version, seconds, memory_mb)
+    return [
+        BotLauncher(
+            Contender(bot.plugin.name, digest(bot.fingerprint, setting)),
+            (bot, planner),
+            seconds,
+            memory_mb,
+        )
+        for bot in map(Snapshot.take, bots)
+    ]
+
+
+def _check_all(bots: list[Plugin], memory_mb: int) -> None:
+    """Refuse a wrong class or option now. Any other fault is left to the bot's episodes."""
+    with ExitStack() as stack:
+        doubtful = [bot for bot in bots if bot.options or not bot.is_built_in]
+        workers = [
+            stack.enter_context(Worker(_check, bot, memory_mb=memory_mb)) for bot in doubtful
+        ]
+        for worker in workers:
+            with suppress(TimeoutError, WorkerDied):
+                if mistake := worker.receive(LOAD_SECONDS):
+                    raise InputError(mistake)
+
+
+def _check(channel: Channel, bot: Plugin) -> None:
+    try:
+        kinds_to_plan(bot)
+        bot.build(planner=None)
+    except InputError as error:
+        channel.send(str(error))
+    else:
+        channel.send(None)

@@ -6,6 +6,7 @@ from math import inf
 from threading import Thread
 
 from botbench.core.errors import Failure
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import DECISION_SECONDS
 from botbench.formats.files import AnyPath, check_folder
 from botbench.sim.observer import check_interval
@@ -41,7 +42,8 @@ def observe(
     check_folder(out)
     with Link(host, ports["control"], "control") as control:
         declared = DeclaredMap(control.handshake())
-        islands = measure_islands(control, declared) if declared.kind == "lava" else ()
+        counts_islands = LEVEL_KINDS[declared.kind].score == "islands"
+        islands = measure_islands(control, declared) if counts_islands else ()
         scoreboard = Scoreboard(declared.kind, interval)
         watchers: dict[str, _Watcher] = {}
         try:

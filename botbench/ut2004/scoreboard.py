@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from botbench.core.errors import InputError
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import DECISION_SECONDS
 from botbench.formats.files import AnyPath
 from botbench.sim.observer import Observer, Sample
@@ -38,15 +39,15 @@ class BotLog:
 
     def score(self) -> BotSummary:
         assert self.last
-        last, kind = self.last, self._observer.kind
+        last, kind = self.last, LEVEL_KINDS[self._observer.kind]
         return BotSummary(
             bot=self.name,
             seconds=last.time,
             survived=last.time if self._first_death is None else self._first_death,
             deaths=last.deaths,
             distance=round(last.distance, 2),
-            captures=last.score if kind in ("water", "flood") else None,
-            islands=last.islands if kind == "lava" else None,
+            captures=last.score if kind.has_flags else None,
+            islands=last.islands if kind.score == "islands" else None,
         )
 
 

@@ -14,14 +14,15 @@ from botbench.adapters.planner import Planner
 from botbench.bots.loading import kinds_to_plan
 from botbench.core.errors import InputError
 from botbench.core.level import Level
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.planning.faults import Fault, fault_from
 from botbench.planning.plugins import Plugin
 from botbench.sim.journal import NOBODY, Journal, shared_journal
-from botbench.sim.protocol import Bot, Nonsense
+from botbench.sim.protocol import Bot, InvalidCommand
 from botbench.supervisor.channel import Channel
 
 if TYPE_CHECKING:
-    from botbench.sim.episode import Entrant
+    from botbench.sim.episode import Participant
 
 JOURNAL = ".journal"
 """It lies in the worker's folder, which is removed even if the owner is killed."""
@@ -64,7 +65,7 @@ class _EpisodeHost:
     def play(self, request: Request, journal: Journal) -> dict[int, list]:
         """Returns each bot's plans."""
         from botbench.core.survey import known_map
-        from botbench.sim.episode import Entrant, play_episode
+        from botbench.sim.episode import Participant, play_episode
         from botbench.sim.world import World, warm_up
 
         level = request.level
@@ -72,30 +73,30 @@ class _EpisodeHost:
         world = World(level, request.seed)
         random.seed(request.seed)
         np.random.seed(request.seed % 2**32)
-        entrants = []
+        participants = []
         for number, plugin in enumerate(request.bots):
             leaves_at = request.exits.get(number, inf)
             if leaves_at >= 0 and (bot := self._load(number, plugin, level, journal)) is not None:
                 player = world.join(plugin.name, team=number % 2 if level.flags else 0)
                 plans: list | None = [] if request.record_plans else None
-                entrants.append(Entrant(number, bot, player, leaves_at, plans))
+                participants.append(Participant(number, bot, player, leaves_at, plans))
         play_episode(
             world,
             known_map(level),
-            entrants,
+            participants,
             seconds=request.seconds,
             interval=request.interval,
             seed=request.seed,
             journal=journal,
-            on_fault=partial(self._entrant_failed, request.bots),
+            on_fault=partial(self._participant_failed, request.bots),
         )
         journal.hand_to(NOBODY)
-        return {entrant.number: entrant.plans or [] for entrant in entrants}
+        return {participant.number: participant.plans or [] for participant in participants}
 
     def _load(self, number: int, plugin: Plugin, level: Level, journal: Journal) -> Bot | None:
         try:
             journal.hand_to(number)
-            kinds = kinds_to_plan(plugin, ["detour" if level.flags else "tour"])
+            kinds = kinds_to_plan(plugin, LEVEL_KINDS[level.kind].problems)
             journal.hand_to(NOBODY)
             for kind in kinds:
                 self._planner = self._planner or Planner(self._solver)
@@ -110,14 +111,14 @@ class _EpisodeHost:
         finally:
             journal.hand_to(NOBODY)
 
-    def _entrant_failed(
-        self, bots: tuple[Plugin, ...], entrant: "Entrant", error: BaseException
+    def _participant_failed(
+        self, bots: tuple[Plugin, ...], participant: "Participant", error: BaseException
     ) -> None:
-        self._channel.send(("fault", (entrant.number, _fault(error, bots[entrant.number]))))
+        self._channel.send(("fault", (participant.number, _fault(error, bots[participant.number]))))
 
 
 def _fault(error: BaseException, bot: Plugin) -> Fault:
-    if isinstance(error, Nonsense):
+    if isinstance(error, InvalidCommand):
         return Fault("invalid", str(error))
     if isinstance(error, InputError):
         return Fault("crashed", str(error))

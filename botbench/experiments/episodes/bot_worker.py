@@ -9,6 +9,7 @@ from typing import Any, Self
 from botbench.bots.loading import find_bot, short_name
 from botbench.core.errors import InputError
 from botbench.core.level import Level
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import DECISION_SECONDS, THINKING_SECONDS
 from botbench.experiments.episodes.bot_host import JOURNAL, Request, host_bots
 from botbench.experiments.episodes.outcome import Outcome, measures, write_episode
@@ -21,7 +22,6 @@ from botbench.sim.journal import NOBODY, Journal, row_count, shared_journal
 from botbench.sim.observer import check_interval, file_stems
 from botbench.supervisor.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 
-THESIS_SECONDS = {"maze": 150.0, "lava": 210.0, "water": 120.0, "flood": 120.0}
 PATIENCE_SECONDS = 10 * THINKING_SECONDS
 MAX_SECONDS = 24 * 3600
 MAX_BOTS = 32
@@ -66,7 +66,7 @@ class BotWorker:
         out: AnyPath | None = None,
         interval: float = DECISION_SECONDS,
     ) -> list[Outcome]:
-        seconds = THESIS_SECONDS[level.kind] if seconds is None else seconds
+        seconds = LEVEL_KINDS[level.kind].seconds if seconds is None else seconds
         rows = check_episode(seconds, interval, len(self.bots))
         request = Request(self.bots, level, seconds, interval, seed, out is not None, {})
         try:

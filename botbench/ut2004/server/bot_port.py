@@ -8,8 +8,8 @@ advances by one batch for each PING, so that measuring the level disturbs nobody
 from math import atan2, cos, sin, tau
 
 from botbench.core.rules import DECISION_SECONDS, STEP_HEIGHT
-from botbench.sim.player import Player
 from botbench.sim.protocol import Move, Point
+from botbench.sim.world import Player
 from botbench.ut2004.actors import BODY_CENTRE, raised
 from botbench.ut2004.protocol import Message, encode, plain_text, read_command, read_feet
 from botbench.ut2004.server import messages

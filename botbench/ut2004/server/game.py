@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from botbench.core.rules import DECISION_SECONDS
-from botbench.sim.player import Player
 from botbench.sim.protocol import Point
-from botbench.sim.world import World
+from botbench.sim.world import Player, World
 from botbench.ut2004.scoreboard import BotLog, Scoreboard
 from botbench.ut2004.server.served_level import ServedLevel
 

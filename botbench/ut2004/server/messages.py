@@ -7,9 +7,9 @@ from math import cos, sin, tau
 import numpy as np
 
 from botbench.core import rules
-from botbench.sim.player import Player
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.sim.protocol import Event, SeenFlag
-from botbench.sim.sight import LazyView
+from botbench.sim.world import LazyView, Player
 from botbench.ut2004.actors import BODY_CENTRE, NAV_HEIGHT, raised
 from botbench.ut2004.protocol import DAMAGE_TYPES, NO_TEAM, encode
 from botbench.ut2004.server.game import Game, RemoteBot
@@ -245,7 +245,7 @@ def _volume_change(game: Game, index: int | None) -> str:
         Id=game.served.id("PhysicsVolume" if liquid is None else "WaterVolume", index or 0),
         ZoneVelocity=STILL,
         # Finding out the gravity is what a lava level tests.
-        ZoneGravity=None if level.kind == "lava" else physics.gravity,
+        ZoneGravity=None if LEVEL_KINDS[level.kind].score == "islands" else physics.gravity,
         GroundFriction=physics.ground_friction,
         FluidFriction=0.3,
         TerminalVelocity=physics.terminal_velocity,
