@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from botbench.core.compiling import kernel, step
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.tour_solvers import HeldKarp  # noqa: F401
 from botbench.planning.solvers.tours import Costs, Found, OutOfTime
 from botbench.planning.solvers.tours.kernels import Ints, lowest_bit
 

@@ -1,1 +1,0 @@
-from botbench.planning.solvers.tours import row_blocks  # noqa: F401
