@@ -14,7 +14,7 @@ compare: install
 	$(BIN)/botbench compare
 
 test: install
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(TEST_OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -16,6 +16,30 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-skips",
+        action="store_true",
+        help="fail a test that would be skipped for lack of a planner, a program or a file",
+    )
+
+
+def _skip_as_failure(node, report):
+    if report.skipped and node.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"--no-skips: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _skip_as_failure(item, (yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _skip_as_failure(collector, (yield))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of reference files, which are not ours to ship."""
