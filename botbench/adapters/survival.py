@@ -3,17 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from botbench.core import rules
+from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Travel
 from botbench.core.rules import HEALS, HEALS_UP_TO
+from botbench.core.survival import HORIZON_SECONDS, Floats, SurvivalProblem
 from botbench.navigation.paths import Paths
 from botbench.navigation.shortcuts import with_shortcuts
-from botbench.planning.survival import SurvivalProblem
-
-Floats = NDArray[np.float64]
 
 MOST_POINTS = 4000
 MOST_MEDKITS = 24
@@ -24,25 +22,38 @@ TICKS_SPAN = 2**20
 BOARDING_SECONDS = 0.5
 
 
+def survival_problem(known: KnownMap, horizon: float = HORIZON_SECONDS) -> SurvivalProblem:
+    """A life from the first start, with full health and every medkit that it can reach."""
+    if not known.drain:
+        raise InputError("a survival problem needs a drain; set DamagePerSec above 0")
+    start = known.starts[0].node
+    task = SurvivalTask(known, start, cut_corners=False, nearby_only=False)
+    return task.problem(start, rules.FULL_HEALTH, np.zeros(len(known.items)), horizon)
+
+
 class SurvivalTask:
     """A life that begins at nav point `start`. Paths are those that lose the least health.
 
     `known` is the map that they run on, and `medkits` are indices into its items.
     """
 
-    def __init__(self, known: KnownMap, start: int, cut_corners: bool = True) -> None:
-        known = _around(known, start)
+    def __init__(
+        self, known: KnownMap, start: int, cut_corners: bool = True, nearby_only: bool = True
+    ) -> None:
+        known = _around(known, start, MOST_POINTS if nearby_only else len(known.points))
         self.known = known = with_shortcuts(known) if cut_corners else known
         ticks = np.ceil(_seconds(known) / TICK)
         self.costs = (ticks + np.rint(_wading(known) / known.drain / TICK)) * TICKS_SPAN + ticks
         self._paths = Paths(known, self.costs)
-        self.medkits = self._best_medkits(start)
+        self.medkits = self._best_medkits(start)[: MOST_MEDKITS if nearby_only else None]
         items = [known.items[index] for index in self.medkits]
         self._nodes = [item.node for item in items]
         self._healing = np.reshape([(HEALS[i.kind], HEALS_UP_TO[i.kind]) for i in items], (-1, 2)).T
         self._between = [self._costs_from(node) for node in self._nodes]
 
-    def problem(self, node: int, health: float, back_in: Floats) -> SurvivalProblem:
+    def problem(
+        self, node: int, health: float, back_in: Floats, horizon: float = HORIZON_SECONDS
+    ) -> SurvivalProblem:
         """`back_in` has the seconds until each of the map's items returns."""
         costs = np.array([*self._between, self._costs_from(node)])
         no_path = np.isinf(costs)
@@ -56,28 +67,29 @@ class SurvivalTask:
             back_in=np.maximum(back_in[self.medkits], 0),
             health=health,
             drain=self.known.drain,
+            horizon=horizon,
         )
 
     def _costs_from(self, node: int) -> Floats:
         return self._paths.from_node(node)[self._nodes]
 
     def _best_medkits(self, start: int) -> list[int]:
-        """Those that cost the least to reach for what they heal."""
+        """First those that cost the least to reach for what they heal."""
         costs = self._paths.from_node(start)
         prices = {
             index: costs[item.node] / HEALS[item.kind]
             for index, item in enumerate(self.known.items)
             if item.kind in HEALS and costs[item.node] < np.inf
         }
-        return sorted(prices, key=prices.__getitem__)[:MOST_MEDKITS]
+        return sorted(prices, key=prices.__getitem__)
 
 
-def _around(known: KnownMap, start: int) -> KnownMap:
+def _around(known: KnownMap, start: int, most_points: int) -> KnownMap:
     """Without jumps, and without the edges of a large map that lie far from the start."""
     kept = known.edges[:, 2] != Travel.JUMP
-    if len(known.points) > MOST_POINTS:
+    if len(known.points) > most_points:
         distances = Paths(known).from_node(start)
-        kept &= distances[known.edges[:, 0]] < np.partition(distances, MOST_POINTS)[MOST_POINTS]
+        kept &= distances[known.edges[:, 0]] < np.partition(distances, most_points)[most_points]
     return replace(
         known,
         edges=known.edges[kept],

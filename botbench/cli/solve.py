@@ -26,7 +26,6 @@ def command(
 ) -> None:
     """Solve levels, problem files or TSPLIB files."""
     from botbench.planning.budget import SolverWorker
-    from botbench.planning.protocol import FAULTS
 
     failed = False
     with SolverWorker(solver, memory) as worker:
@@ -35,7 +34,7 @@ def command(
 
         for file in files:
             result = solve(file, worker, budget, graph=graph, seed=seed)
-            failed |= result.status in FAULTS
+            failed |= result.status.is_fault
             if as_json:
                 print_json({key: value for key, value in vars(result).items() if key != "output"})
             else:

@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.core.errors import InputError
+from botbench.core.check import PlanCost, Problem, checked_index, is_list
+from botbench.core.errors import IllegalPlan, InputError
 from botbench.core.limits import MAX_CITIES
 
 MAX_DISTANCE = 1e300
@@ -20,7 +21,9 @@ _ALWAYS_EXACT = 2**53
 
 
 @dataclass(frozen=True, eq=False)
-class TourProblem:
+class TourProblem(Problem):
+    """Find the shortest closed tour that visits every city once."""
+
     kind: ClassVar[str] = "tour"
 
     distances: NDArray[np.float64]
@@ -30,6 +33,9 @@ class TourProblem:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "distances", _matrix(self.distances))
+        object.__setattr__(self, "names", tuple(self.names))
+        if not all(isinstance(name, str) for name in self.names):
+            raise InputError("names: expected a list of strings")
         if self.names and len(self.names) != len(self.distances):
             raise InputError(f"names: {len(self.names)} names for {len(self.distances)} cities")
 
@@ -44,6 +50,18 @@ class TourProblem:
         if total == math.inf or (legs != np.floor(legs)).any():
             return total
         return int(total) if total < _ALWAYS_EXACT else sum(map(int, legs.tolist()))
+
+    def replay(self, steps: Any) -> PlanCost:
+        size = len(self.distances)
+        order = np.array([checked_index(city, size, "city") for city in steps], dtype=np.int64)
+        visits = np.bincount(order, minlength=size)
+        for city in np.flatnonzero(visits != 1)[:1]:
+            raise IllegalPlan(f"{self.name(city)} is visited {visits[city]} times")
+        following = np.roll(order, -1)
+        for leg in np.flatnonzero(np.isinf(self.distances[order, following]))[:1]:
+            here, there = self.name(order[leg]), self.name(following[leg])
+            raise IllegalPlan(f"there is no path from {here} to {there}")
+        return PlanCost(self.length(order))
 
     @cached_property
     def whole(self) -> bool:
@@ -69,12 +87,8 @@ def _matrix(rows: Any) -> NDArray[np.float64]:
     return matrix
 
 
-def _is_list(value: Any) -> bool:
-    return value.ndim > 0 if isinstance(value, np.ndarray) else isinstance(value, list | tuple)
-
-
 def _size(rows: Any) -> int:
-    if not _is_list(rows) or not all(map(_is_list, rows[: MAX_CITIES + 1])):
+    if not is_list(rows) or not all(map(is_list, rows[: MAX_CITIES + 1])):
         raise InputError("distances: expected a square matrix")
     size = len(rows)
     if size > MAX_CITIES:

@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from typing import Any, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from botbench.core.errors import InputError, did_you_mean
 
-Model = TypeVar("Model", bound=BaseModel)
+if TYPE_CHECKING:
+    from pydantic import BaseModel, ValidationError
+
+Model = TypeVar("Model", bound="BaseModel")
 
 
 def parse_json(content: bytes) -> Any:
@@ -43,13 +44,15 @@ def check_format(document: Any, newest: int) -> dict[str, Any]:
 
 
 def validated(model: type[Model], fields: Any) -> Model:
+    from pydantic import ValidationError  # A solver's process needs no pydantic.
+
     try:
         return model.model_validate(fields)
     except ValidationError as error:
         raise InputError(_first_fault(model, error)) from None
 
 
-def _first_fault(model: type[BaseModel], error: ValidationError) -> str:
+def _first_fault(model: type["BaseModel"], error: "ValidationError") -> str:
     # A misspelt key also makes the right one missing, and the misspelling is the cause.
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])

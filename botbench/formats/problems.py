@@ -1,67 +1,68 @@
-"""Problems as versioned JSON."""
+"""Each kind of problem as the fields of a JSON document."""
 
 import dataclasses
-import json
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StrictBool
 
-from botbench.core.check import Problem
+from botbench.core.check import Problem, is_list
 from botbench.core.detour import DetourProblem
-from botbench.core.errors import InputError
+from botbench.core.errors import InputError, did_you_mean
+from botbench.core.limits import whole_number
+from botbench.core.survival import SurvivalProblem
 from botbench.core.tour import TourProblem
-from botbench.formats.documents import check_format, validated
-from botbench.formats.files import AnyPath, write_text
 
 FORMAT = 1
-_DETOUR_FIELDS = [field.name for field in dataclasses.fields(DetourProblem)]
+
+Fields = dict[str, Any]
+Kind = TypeVar("Kind", bound=Problem)
 
 
-def _only_numbers(value: Any) -> Any:
-    if isinstance(value, bool | str):
-        raise ValueError(f"expected a whole number, not {json.dumps(value)[:40]}")
-    return value
+class FileForm(NamedTuple):
+    read: Callable[[Fields], Problem]
+    write: Callable[[Any], Fields]
 
 
-Whole = Annotated[int, BeforeValidator(_only_numbers)]
+def _built(kind: type[Kind], fields: Fields) -> Kind:
+    """A file's keys are the fields of the problem's class, which checks their values."""
+    declared = {field.name: field.default for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    for key, value in fields.items():
+        if key not in declared:
+            raise InputError(f"{key!r:.60}: unknown key; {did_you_mean(str(key), declared)}")
+        if isinstance(declared[key], tuple) and not is_list(value):
+            raise InputError(f"{key}: expected a list")
+        if isinstance(declared[key], bool) and not isinstance(value, bool):
+            raise InputError(f"{key}: expected true or false")
+    for key, default in declared.items():
+        if default is dataclasses.MISSING and key not in fields:
+            raise InputError(f"{key}: this key is required")
+    return kind(**fields)
 
 
-class _TourFile(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    kind: Literal["tour"]
-    distances: Any
-    names: tuple[str, ...] = ()
+def _fields(problem: Any) -> Fields:
+    return {
+        field.name: _plain(getattr(problem, field.name)) for field in dataclasses.fields(problem)
+    }
 
 
-class _DetourFile(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    kind: Literal["detour"]
-    nodes: Whole | None = None
-    health: Whole
-    max_health: Whole
-    start: Whole
-    flag: Whole
-    home: Whole
-    edges: Any
-    medkits: Any = ()
-    has_flag: StrictBool = False
-    taken: tuple[Whole, ...] = ()
+def _plain(value: Any) -> Any:
+    """Lists, with null for infinity, and whole numbers without a decimal point."""
+    array = np.asarray(value)
+    if array.dtype.kind != "f":
+        return array.tolist()
+    infinite = np.isinf(array)
+    finite = np.where(infinite, 0, array)
+    whole = (finite == np.floor(finite)).all() and finite.max(initial=0) < 2**63
+    numbers = finite.astype(np.int64) if whole else finite
+    return (np.where(infinite, np.array(None), numbers) if infinite.any() else numbers).tolist()
 
 
-def problem_from_document(document: Any) -> Problem:
-    fields = check_format(document, FORMAT)
-    if fields.get("kind") == "tour":
-        tour = validated(_TourFile, fields)
-        return TourProblem(tour.distances, tour.names)
-    if fields.get("kind") == "detour":
-        file = validated(_DetourFile, fields)
-        problem = DetourProblem(**{name: getattr(file, name) for name in _DETOUR_FIELDS})
-        _check_targets(problem, file.nodes)
-        return problem
-    raise InputError('"kind" must be "detour" or "tour" for a problem, or the kind of a level')
+def _read_detour(fields: Fields) -> DetourProblem:
+    nodes = fields.pop("nodes", None)
+    problem = _built(DetourProblem, {"medkits": ()} | fields)
+    _check_targets(problem, None if nodes is None else whole_number("nodes", nodes))
+    return problem
 
 
 def _check_targets(problem: DetourProblem, nodes: int | None) -> None:
@@ -81,16 +82,8 @@ def _check_targets(problem: DetourProblem, nodes: int | None) -> None:
         raise InputError(f"nodes: there are {nodes}, but node {problem.node_count - 1} is used")
 
 
-def problem_document(problem: Problem) -> dict[str, Any]:
-    head = {"format": FORMAT, "kind": problem.kind}
-    if isinstance(problem, TourProblem):
-        number = int if problem.whole else float
-        rows = problem.distances.tolist()
-        distances = [[None if entry == np.inf else number(entry) for entry in row] for row in rows]
-        return head | {"distances": distances, "names": list(problem.names)}
-    fields = {name: np.asarray(getattr(problem, name)).tolist() for name in _DETOUR_FIELDS}
-    return head | {"nodes": problem.node_count} | fields
-
-
-def save_problem(problem: Problem, path: AnyPath) -> None:
-    write_text(path, json.dumps(problem_document(problem), separators=(",", ":")) + "\n")
+DETOUR_FORM = FileForm(
+    _read_detour, lambda problem: {"nodes": problem.node_count} | _fields(problem)
+)
+TOUR_FORM = FileForm(lambda fields: _built(TourProblem, fields), _fields)
+SURVIVAL_FORM = FileForm(lambda fields: _built(SurvivalProblem, fields), _fields)

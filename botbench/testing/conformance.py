@@ -5,25 +5,24 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from botbench.planning.budget import SolverWorker
-from botbench.planning.protocol import FAULTS
+from botbench.planning.cases import Case
+from botbench.planning.kinds import KINDS
 from botbench.planning.result import Result
-from botbench.testing.cases import Case, suite
 
-KINDS = ("detour", "tour")
 SHORT_SECONDS = 0.3
 PATIENT_SECONDS = 5.0
 """Some solvers use all the time that they get, so this is only for one that needs it."""
 _ON_TIME_SECONDS = 0.05
 
-Outcome = Literal["pass", "warn", "fail"]
-Judgement = tuple[Outcome, str]
+Grade = Literal["pass", "warn", "fail"]
+Judgement = tuple[Grade, str]
 
 
 @dataclass(frozen=True)
 class Finding:
     kind: str
     check: str
-    outcome: Outcome
+    outcome: Grade
     detail: str
 
 
@@ -60,7 +59,7 @@ class _Examiner:
         if info.unavailable:
             yield Finding("", "loading", "fail", f"unavailable: {info.unavailable}")
         elif not info.kinds or set(info.kinds) - set(KINDS):
-            detail = f'`kinds` must hold "detour", "tour" or both, not {list(info.kinds)}'
+            detail = f"`kinds` must hold some of {list(KINDS)}, not {list(info.kinds)}"
             yield Finding("", "loading", "fail", detail)
         else:
             for kind in info.kinds:
@@ -68,7 +67,7 @@ class _Examiner:
                     yield Finding(kind, check, outcome, detail)
 
     def _examine(self, kind: str) -> Iterator[tuple[str, Judgement]]:
-        cases = suite(kind)
+        cases = KINDS[kind].cases()
         answers, self._seconds = [], SHORT_SECONDS
         for case in cases.solvable:
             result = self._patiently(case)
@@ -78,7 +77,8 @@ class _Examiner:
             answers.append((case, result))
         yield "valid plans", _valid_plans(answers)
         yield "known optima", _known_optima(answers, self._worker.info.proves_optimality)
-        yield "unsolvable", _unsolvable(cases.unsolvable, self._solve(cases.unsolvable, 1.0))
+        if cases.unsolvable:
+            yield "unsolvable", _unsolvable(cases.unsolvable, self._solve(cases.unsolvable, 1.0))
         yield "repeatability", self._repeatability(cases.roomy)
         yield "deadline", self._deadline(cases.hard)
 
@@ -115,7 +115,7 @@ class _Examiner:
     def _deadline(self, case: Case) -> Judgement:
         result = self._solve(case, SHORT_SECONDS)
         late = result.seconds - SHORT_SECONDS
-        if result.status in FAULTS:
+        if result.status.is_fault:
             return "fail", f"{case.name}: {result.status}: {result.message}"
         if self._was_killed(result, SHORT_SECONDS):
             if result.solved:
@@ -135,7 +135,7 @@ def _overrun(case: Case) -> str:
 
 def _fault(case: Case, result: Result) -> str | None:
     """What is wrong with an answer to a solvable case, leaving its cost aside."""
-    if result.status in FAULTS:
+    if result.status.is_fault:
         return f"{case.name}: {result.status}: {result.message}"
     if result.status == "unsolvable":
         return f'{case.name}: it has a plan; without a proof, answer "gave_up", not "unsolvable"'
@@ -174,7 +174,7 @@ def _known_optima(answers: list[tuple[Case, Result]], proves_optimality: bool) -
 
 
 def _unsolvable(case: Case, result: Result) -> Judgement:
-    if result.status in FAULTS:
+    if result.status.is_fault:
         return "fail", (
             f"{case.name}: {result.status}: {result.message}; "
             'where there is no plan, answer "unsolvable" or "gave_up"'

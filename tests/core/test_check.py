@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from botbench import TourProblem
-from botbench.core.check import Score, check_plan
+from botbench.core.check import PlanCost, check_plan
 from botbench.core.errors import IllegalPlan
 from tests.core.problems import CORRIDOR_PLAN, corridor
 
@@ -10,7 +10,7 @@ OUT, BACK = [["move", 0], ["move", 2]], [["move", 3], ["move", 1]]
 
 
 def test_prices_a_plan():
-    assert check_plan(corridor(), CORRIDOR_PLAN) == Score(3072, 1)
+    assert check_plan(corridor(), CORRIDOR_PLAN) == PlanCost(3072, 1)
 
 
 def test_a_stop_is_one_detour_and_the_flag_restores_medkits():
@@ -33,7 +33,7 @@ def test_one_health_is_alive_and_none_is_not():
 
 def test_a_run_in_progress():
     problem = corridor(start=1, has_flag=True, taken=[0], health=10)
-    assert check_plan(problem, [["take", 1], ["move", 1]]) == Score(768, 1)
+    assert check_plan(problem, [["take", 1], ["move", 1]]) == PlanCost(768, 1)
     with pytest.raises(IllegalPlan, match="already taken"):
         check_plan(problem, [["take", 0], ["move", 1]])
 
@@ -64,7 +64,7 @@ TRIANGLE = TourProblem([[0, 2, None], [2, 0, 3], [4, 3, 0]])
 
 
 def test_prices_a_tour():
-    assert check_plan(TRIANGLE, np.array([1, 2, 0])) == Score(9)
+    assert check_plan(TRIANGLE, np.array([1, 2, 0])) == PlanCost(9)
     assert check_plan(TourProblem([[0, 0.25], [0.5, 0]]), [0, 1]).cost == 0.75
     assert check_plan(TourProblem([]), []).cost == 0
 

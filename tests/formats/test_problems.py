@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botbench import InputError, TourProblem, load_problem, save_problem
-from botbench.formats.problems import problem_document, problem_from_document
+from botbench.planning.kinds import problem_document, problem_from_document
 from tests.core.problems import CORRIDOR_FILE, corridor
 
 TEXT = json.dumps(CORRIDOR_FILE, indent=1)

@@ -1,17 +1,18 @@
 """`auto`: our best solver for the kind of problem."""
 
 from importlib.metadata import version
-from typing import Any, ClassVar
+from pkgutil import resolve_name
+from typing import ClassVar
 
 from botbench.core.check import Problem
-from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.labels import Labels
+from botbench.planning.kinds import KINDS
+from botbench.planning.protocol import Answer, Deadline, Scope, Solver
 
 
 class Auto:
-    kinds: ClassVar = {"detour", "tour"}
+    kinds: ClassVar = set(KINDS)
+    scope = Scope.SPECIALISED
     proves_optimality = True
-    specialised = True
     honours_work = True
 
     @property
@@ -19,16 +20,14 @@ class Auto:
         return version("botbench")
 
     def warm_up(self, kind: str) -> None:
-        _best_for(kind).warm_up(kind)
+        solver = _default_solver(kind)
+        if hasattr(solver, "warm_up"):
+            solver.warm_up(kind)
 
     def solve(self, problem: Problem, deadline: Deadline, seed: int) -> Answer:
-        answer: Answer = _best_for(problem.kind).solve(problem, deadline, seed)
-        return answer
+        return _default_solver(problem.kind).solve(problem, deadline, seed)
 
 
-def _best_for(kind: str) -> Any:
-    if kind == "detour":
-        return Labels()
-    from botbench.planning.solvers.tour_auto import TourAuto
-
-    return TourAuto()
+def _default_solver(kind: str) -> Solver:
+    solver: Solver = resolve_name(KINDS[kind].default_solver)()
+    return solver

@@ -12,7 +12,7 @@ from botbench.core.tour import TourProblem
 from botbench.formats.files import AnyPath, naming
 from botbench.formats.large_json import read_large_json
 from botbench.formats.levels import level_from_document
-from botbench.formats.problems import problem_from_document
+from botbench.planning.kinds import problem_from_document
 
 
 def load_problem(source: Any, graph: str = "contracted") -> Problem:

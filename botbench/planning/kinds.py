@@ -1,0 +1,84 @@
+"""The kinds of problem. All that differs from one to the next is in this table."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from botbench.core import limits
+from botbench.core.check import Problem
+from botbench.core.detour import DetourProblem
+from botbench.core.errors import InputError
+from botbench.core.survival import SurvivalProblem
+from botbench.core.tour import TourProblem
+from botbench.formats import problems
+from botbench.formats.documents import check_format
+from botbench.formats.files import AnyPath, write_text
+from botbench.pddl import ENCODINGS
+from botbench.planning import cases
+
+
+@dataclass(frozen=True)
+class ProblemKind:
+    type: type[Problem]
+    """Its `replay` is the plan check."""
+    form: problems.FileForm
+    tiny: Callable[[], Problem]
+    """Warms a solver up before its clock starts."""
+    cases: Callable[[], cases.Cases]
+    default_solver: str
+    """The class that `auto` uses. Only its name is here, since it may be slow to import."""
+    size_limit: int
+    """The most cities or medkits."""
+    pddl_encodings: tuple[str, ...] = ()
+
+
+KINDS = {
+    "detour": ProblemKind(
+        DetourProblem,
+        problems.DETOUR_FORM,
+        cases.tiny_detour,
+        cases.detour_cases,
+        "botbench.planning.solvers.labels:Labels",
+        limits.MAX_MEDKITS,
+        tuple(ENCODINGS),
+    ),
+    "tour": ProblemKind(
+        TourProblem,
+        problems.TOUR_FORM,
+        cases.tiny_tour,
+        cases.tour_cases,
+        "botbench.planning.solvers.tour_auto:TourAuto",
+        limits.MAX_CITIES,
+    ),
+    "survival": ProblemKind(
+        SurvivalProblem,
+        problems.SURVIVAL_FORM,
+        cases.tiny_survival,
+        cases.survival_cases,
+        "botbench.planning.survival:Beam",
+        limits.MAX_SURVIVAL_MEDKITS,
+    ),
+}
+
+
+def tiny_problem(kind: str) -> Problem:
+    return KINDS[kind].tiny()
+
+
+def problem_from_document(document: Any) -> Problem:
+    fields = check_format(document, problems.FORMAT)
+    kind = fields.pop("kind", None)
+    if kind not in list(KINDS):
+        raise InputError(f'"kind" must be one of {", ".join(KINDS)}, or the kind of a level')
+    return KINDS[kind].form.read(fields)
+
+
+def problem_document(problem: Problem) -> dict[str, Any]:
+    head = {"format": problems.FORMAT, "kind": problem.kind}
+    return head | KINDS[problem.kind].form.write(problem)
+
+
+def save_problem(problem: Problem, path: AnyPath) -> None:
+    """Write a problem as JSON, which `load_problem` and every command read."""
+    write_text(path, json.dumps(problem_document(problem), separators=(",", ":")) + "\n")
