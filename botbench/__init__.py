@@ -39,7 +39,7 @@ _HOMES = {
     "export_pddl": "api.export_pddl",
     "generate": "api.generate",
     "generate_batch": "api.generate",
-    "load_problem": "api.load_problem",
+    "load_problem": "adapters.sources",
     "solve": "api.solve",
     "validate": "api.validate",
 }

@@ -2,12 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from botbench.adapters.detours import check_graph
 from botbench.adapters.tasks import level_task
 from botbench.core.check import Problem
-from botbench.core.level import Level, LevelKind
+from botbench.core.level import Level
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.tour import TourProblem
 from botbench.formats.files import AnyPath, naming
 from botbench.formats.large_json import read_large_json
@@ -51,6 +52,6 @@ def _read(path: AnyPath) -> Level | Problem:
 
 
 def _from_document(document: Any) -> Level | Problem:
-    if isinstance(document, dict) and document.get("kind") in get_args(LevelKind):
+    if isinstance(document, dict) and document.get("kind") in list(LEVEL_KINDS):
         return level_from_document(document)
     return problem_from_document(document)

@@ -10,8 +10,7 @@ from botbench.core.known_map import KnownMap
 from botbench.core.level import Travel
 from botbench.core.rules import HEALS, HEALS_UP_TO
 from botbench.core.survival import HORIZON_SECONDS, Floats, SurvivalProblem
-from botbench.navigation.paths import Paths
-from botbench.navigation.shortcuts import with_shortcuts
+from botbench.navigation.paths import Paths, with_shortcuts
 
 MOST_POINTS = 4000
 MOST_MEDKITS = 24

@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from botbench.api.load_problem import as_problem, is_path, open_source
+from botbench.adapters.sources import as_problem, is_path, open_source
 from botbench.core.level import Level
 from botbench.core.rules import THINKING_SECONDS
 from botbench.planning.budget import SolverWorker, check_budget

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from botbench.adapters.detours import GRAPHS
-from botbench.api.load_problem import as_problem, is_path, open_source
+from botbench.adapters.sources import as_problem, is_path, open_source
 from botbench.core.check import Problem, check_plan
 from botbench.core.errors import IllegalPlan
 from botbench.core.level import Level

@@ -1,4 +1,4 @@
-"""Our maze bot: it takes medkits in the order that a search finds best for its health."""
+"""Our maze bot: it takes medkits in the order that its solver finds best for its health."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -10,16 +10,15 @@ from botbench.adapters.planner import Planner
 from botbench.adapters.route import Waypoint
 from botbench.adapters.survival import SurvivalTask
 from botbench.bots.follower import LATE
-from botbench.bots.navigation import Navigator, nearest_node
 from botbench.bots.planner import PlannerBot
-from botbench.bots.walker import Walker
+from botbench.bots.walker import Navigator, Walker, nearest_node
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import RESPAWN_SECONDS
-from botbench.planning.survival import Pickup, best_schedule
+from botbench.core.survival import Pickup
 from botbench.sim.protocol import Bot, Command, Observation, Point
 
-DEPTH = 40
-WIDTH = 100
+LOOKAHEAD_SECONDS = 180
+"""Each plan is to last this much longer than the health that the bot has."""
 TRUSTED = 10
 """It plans again after this many pickups, long before the plan's own end can mislead it."""
 TOLERANCE = 8
@@ -29,7 +28,7 @@ TOLERANCE = 8
 class Survivor:
     """Where there are flags, staying alive is a detour problem, and it plays as `planner`."""
 
-    kinds = ("detour",)
+    kinds = ("detour", "survival")
 
     def __init__(self, planner: Planner | None = None, cut_corners: bool = True) -> None:
         self._planner, self._cut_corners = planner, cut_corners
@@ -39,7 +38,9 @@ class Survivor:
         self._bot.start(known_map, seed)
 
     def bot_for(self, known: KnownMap) -> Bot:
-        return PlannerBot(self._planner) if known.flags else Forager(self._cut_corners)
+        if known.flags:
+            return PlannerBot(self._planner)
+        return Forager(self._planner or Planner(), self._cut_corners)
 
     def act(self, observation: Observation) -> Command | Iterable[Command] | None:
         return self._bot.act(observation)
@@ -52,11 +53,12 @@ class Survivor:
 class Forager(Walker):
     """Each route leads to the next medkit of the schedule."""
 
-    def __init__(self, cut_corners: bool) -> None:
-        self._cut_corners = cut_corners
+    def __init__(self, planner: Planner, cut_corners: bool) -> None:
+        self._planner, self._cut_corners = planner, cut_corners
 
     def start(self, known_map: KnownMap, seed: int) -> None:
         super().start(known_map, seed)
+        self._seed, self._has_given_up = seed, False
         self._back_at = np.full(len(known_map.items), -inf)
         self._task: SurvivalTask | None = None
         self._schedule: deque[Pickup] = deque()
@@ -68,7 +70,7 @@ class Forager(Walker):
             if event.kind == "picked_up" and event.item is not None:
                 changed |= self._note_pickup(event.item, event.time, observation.health)
             elif event.kind == "spawned":
-                self._task, changed = None, True
+                self._task, self._has_given_up, changed = None, False, True
             elif event.kind in ("bumped", "fell") and self._blames_a_shortcut(observation):
                 self._task, self._cut_corners, changed = None, False, True
         if changed:
@@ -76,7 +78,7 @@ class Forager(Walker):
         return changed
 
     def next_route(self, observation: Observation) -> list[Waypoint]:
-        if not self.known.drain:
+        if not self.known.drain or self._has_given_up:
             return []
         if self._goal is not None:
             if observation.time <= self._back_at[self._goal] + LATE:
@@ -84,15 +86,20 @@ class Forager(Walker):
             self._note_pickup(self._goal, observation.time, health=0)  # Somebody else has it.
         task = self._task or self._survey(observation.position)
         if not self._schedule:
-            node = nearest_node(task.known, observation.position)
-            problem = task.problem(node, observation.health, self._back_at - observation.time)
-            self._schedule.extend(best_schedule(problem, DEPTH, WIDTH)[:TRUSTED])
-        self._goal = task.medkits[self._schedule[0].medkit] if self._schedule else None
-        if self._goal is None:
+            self._schedule.extend(self._plan(task, observation)[:TRUSTED])
+        if not self._schedule:
+            self._has_given_up = True
             return []
+        self._goal = task.medkits[self._schedule[0].medkit]
         item = self.known.items[self._goal]
         route = self._navigator.route(observation.position, item.node)
         return [*route, Waypoint(item.position, item.node)]
+
+    def _plan(self, task: SurvivalTask, observation: Observation) -> list[Pickup]:
+        node, health = nearest_node(task.known, observation.position), observation.health
+        horizon = health / self.known.drain + LOOKAHEAD_SECONDS
+        problem = task.problem(node, health, self._back_at - observation.time, horizon)
+        return problem.pickups(self._planner.plan_or_none(problem, self._seed) or [])
 
     def _blames_a_shortcut(self, observation: Observation) -> bool:
         """A lift may leave just as the bot steps onto it."""

@@ -28,36 +28,43 @@ class ProblemKind:
     cases: Callable[[], cases.Cases]
     default_solver: str
     """The class that `auto` uses. Only its name is here, since it may be slow to import."""
+    size: Callable[[Any], int]
+    size_name: str
     size_limit: int
-    """The most cities or medkits."""
     pddl_encodings: tuple[str, ...] = ()
 
 
 KINDS = {
     "detour": ProblemKind(
-        DetourProblem,
-        problems.DETOUR_FORM,
-        cases.tiny_detour,
-        cases.detour_cases,
-        "botbench.planning.solvers.labels:Labels",
-        limits.MAX_MEDKITS,
-        tuple(ENCODINGS),
+        type=DetourProblem,
+        form=problems.DETOUR_FORM,
+        tiny=cases.tiny_detour,
+        cases=cases.detour_cases,
+        default_solver="botbench.planning.solvers.labels:Labels",
+        size=lambda problem: len(problem.medkits),
+        size_name="medkits",
+        size_limit=limits.MAX_MEDKITS,
+        pddl_encodings=tuple(ENCODINGS),
     ),
     "tour": ProblemKind(
-        TourProblem,
-        problems.TOUR_FORM,
-        cases.tiny_tour,
-        cases.tour_cases,
-        "botbench.planning.solvers.tour_auto:TourAuto",
-        limits.MAX_CITIES,
+        type=TourProblem,
+        form=problems.TOUR_FORM,
+        tiny=cases.tiny_tour,
+        cases=cases.tour_cases,
+        default_solver="botbench.planning.solvers.tour_solvers:TourAuto",
+        size=lambda problem: len(problem.distances),
+        size_name="cities",
+        size_limit=limits.MAX_CITIES,
     ),
     "survival": ProblemKind(
-        SurvivalProblem,
-        problems.SURVIVAL_FORM,
-        cases.tiny_survival,
-        cases.survival_cases,
-        "botbench.planning.survival:Beam",
-        limits.MAX_SURVIVAL_MEDKITS,
+        type=SurvivalProblem,
+        form=problems.SURVIVAL_FORM,
+        tiny=cases.tiny_survival,
+        cases=cases.survival_cases,
+        default_solver="botbench.planning.survival:Beam",
+        size=lambda problem: len(problem.heals),
+        size_name="medkits",
+        size_limit=limits.MAX_SURVIVAL_MEDKITS,
     ),
 }
 

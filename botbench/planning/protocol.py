@@ -24,6 +24,7 @@ class Status(StrEnum):
     INVALID = auto()
     CRASHED = auto()
     OUT_OF_MEMORY = auto()
+    DISTURBED = auto()
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -38,7 +39,7 @@ class Status(StrEnum):
 
     @property
     def is_fault(self) -> bool:
-        """Only the harness assigns a fault. A solver may claim any other status."""
+        """The solver failed. Only the harness assigns these statuses, and `disturbed`."""
         return self in (Status.UNAVAILABLE, Status.INVALID, Status.CRASHED, Status.OUT_OF_MEMORY)
 
 

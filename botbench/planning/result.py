@@ -10,7 +10,7 @@ from botbench.core.check import Problem, check_plan
 from botbench.core.errors import IllegalPlan
 from botbench.planning.protocol import Answer, Status
 
-_CLAIMS = [status for status in Status if not status.is_fault]
+_CLAIMS = [status for status in Status if not status.is_fault and status != Status.DISTURBED]
 _BOUND_TOLERANCE = 1e-9
 """A bound may pass the cost by this share, since sums of floats depend on their order."""
 

@@ -4,8 +4,7 @@ import pytest
 from botbench.adapters.survival import MOST_MEDKITS, MOST_POINTS, SurvivalTask
 from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level
-from botbench.navigation.paths import Paths
-from botbench.navigation.shortcuts import with_shortcuts
+from botbench.navigation.paths import Paths, with_shortcuts
 from tests.sim.levels import medkit, room, water
 
 CORNER = [(100, 100, 0), (900, 100, 0), (900, 900, 0)]

@@ -1,6 +1,6 @@
 import pytest
 
-from botbench.bots.nearest import Nearest
+from botbench.bots.baselines import Nearest
 from botbench.bots.survivor import Survivor
 from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level

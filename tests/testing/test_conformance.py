@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from botbench import check_solver, solvers
+from botbench.planning.cases import detour_cases
 from botbench.testing import conformance
-from botbench.testing.cases import suite
 from tests.experiments.support import copy_plugins
 from tests.planning.solvers.exhaustive import cheapest_cost
 
@@ -15,7 +15,7 @@ BUSY_MACHINE = 20
 
 
 def test_the_known_optima_are_those_of_exhaustive_search():
-    cases = suite("detour")
+    cases = detour_cases()
     for case in [*cases.solvable, cases.roomy, cases.unsolvable]:
         assert cheapest_cost(case.problem) == case.optimum, case.name
 
