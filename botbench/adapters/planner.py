@@ -40,6 +40,12 @@ class Planner:
         self._worker = None if trusted else SolverWorker(self.spec)
         self._warm_kinds: set[str] = set()
 
+    def solves(self, kind: str) -> bool:
+        """Also true of a solver that cannot be loaded, so that asking it shows the fault."""
+        if self._worker:
+            return bool(self._worker.info.unavailable) or kind in self._worker.info.kinds
+        return kind in self._solver.kinds
+
     def warm_up(self, kind: str) -> None:
         if self._worker:
             self._worker.warm_up(kind)

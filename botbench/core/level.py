@@ -8,9 +8,17 @@ from enum import IntEnum
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from numpy.typing import NDArray
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    field_validator,
+    model_validator,
+)
 
-from botbench.core.arrays import Boxes, Links, Points
 from botbench.core.level_kinds import level_kind
 from botbench.core.limits import MAX_COORDINATE, MAX_FLOORS, MAX_HEALTH
 from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
@@ -23,6 +31,38 @@ Team = Literal[0, 1]
 """0 is red and 1 is blue."""
 LevelKind = Literal["maze", "lava", "water", "flood"]
 ItemKind = Literal["health_pack", "mini_health_pack", "weapon", "ammo", "shield"]
+
+
+def _table(columns: int, dtype: type) -> PlainValidator:
+    """A NumPy table that pydantic can read from JSON."""
+
+    def convert(rows: Any) -> NDArray[Any]:
+        try:
+            table = np.asarray(rows)
+        except ValueError:
+            raise ValueError(f"every row needs {columns} numbers") from None
+        if table.shape == (0,):
+            table = np.empty((0, columns), dtype)
+        if table.dtype.kind not in "iuf" or table.shape[1:] != (columns,):
+            raise ValueError(f"every row needs {columns} numbers")
+        if not (np.abs(table) <= MAX_COORDINATE).all():
+            raise ValueError(f"numbers must lie within {MAX_COORDINATE:,} of zero")
+        converted: NDArray[Any] = np.ascontiguousarray(table, dtype)
+        if (converted != table).any():
+            raise ValueError("expected whole numbers")
+        return converted
+
+    return PlainValidator(convert)
+
+
+_AS_LISTS = PlainSerializer(np.ndarray.tolist)
+
+Points = Annotated[NDArray[np.float64], _table(3, np.float64), _AS_LISTS]
+"""Rows of x, y, z."""
+Boxes = Annotated[NDArray[np.float64], _table(6, np.float64), _AS_LISTS]
+"""Rows of low x, y, z and high x, y, z."""
+Links = Annotated[NDArray[np.int64], _table(3, np.int64), _AS_LISTS]
+"""Rows of from, to and a `Travel` code."""
 
 
 class Part(BaseModel):
