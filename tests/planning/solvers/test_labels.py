@@ -18,19 +18,16 @@ from botbench.core.errors import IllegalPlan
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels import (
     Labels,
+    beam,
     contraction,
-    expansion,
-    race,
+    legs,
+    portfolio,
+    prices,
     rounds,
-    runner,
     search,
-    subsets,
-    table_prices,
-    tree,
-    widening,
 )
+from botbench.planning.solvers.labels.incumbent import IncumbentWalk
 from botbench.planning.solvers.labels.network import Network
-from botbench.planning.solvers.labels.standing import Standing
 from tests.planning.solvers.exhaustive import (
     cheapest_cost,
     gated_problem,
@@ -96,10 +93,10 @@ def test_agrees_with_exhaustive_search(make, count):
     [
         (search, "FIRST_LABELS", 1),
         (search, "WORK_PER_SLICE", 0.1),
-        (runner, "PATIENCE", 0),
+        (portfolio, "PATIENCE", 0),
         (rounds, "ROUND_WORK", 0),
-        (race, "SCOUT_SHARE", 0),
-        (race, "SCOUT_LABELS", 4),
+        (portfolio, "FEASIBILITY_SHARE", 0),
+        (portfolio, "FEASIBILITY_LABELS", 4),
         (contraction, "SPARE_PATHS", -1),
     ],
 )
@@ -162,10 +159,10 @@ def test_sixteen_medkits_are_settled_however_they_lie(needed, status):
 @pytest.mark.parametrize("gate", [40, 50, 60])
 def test_rounds_and_beams_agree_on_crowded_vials(monkeypatch, gate):
     problem = vial_problem(9, gate, seed=gate)
-    monkeypatch.setattr(runner, "PATIENCE", math.inf)
+    monkeypatch.setattr(portfolio, "PATIENCE", math.inf)
     by_rounds = proved_cost(problem)
-    monkeypatch.setattr(runner, "PATIENCE", 0)
-    monkeypatch.setattr(runner, "BEAM_SHARE_IF_FEW", 10**6)
+    monkeypatch.setattr(portfolio, "PATIENCE", 0)
+    monkeypatch.setattr(portfolio, "BEAM_SHARE_IF_FEW", 10**6)
     assert proved_cost(problem) == by_rounds
 
 
@@ -178,16 +175,16 @@ def test_counting_shows_that_many_medkits_are_too_few():
 def test_beams_alone_never_overstate_their_bound_and_end_at_the_optimum(
     monkeypatch, make, table_kits
 ):
-    monkeypatch.setattr(widening, "WIDTHS", (1, 3, 10_000))
-    monkeypatch.setattr(widening, "MOST_TABLE_KITS", table_kits)
+    monkeypatch.setattr(beam, "WIDTHS", (1, 3, 10_000))
+    monkeypatch.setattr(beam, "MOST_TABLE_KITS", table_kits)
     for seed in range(9000, 9080):
         problem = make(seed)
         best, network = cheapest_cost(problem), Network(problem, Deadline())
-        standing = Standing(network)
-        for _ in widening.widen(standing):
-            assert best is None or standing.bound <= best, seed
-        assert standing.is_settled, seed
-        assert best == (standing.walk and check_plan(problem, standing.walk.plan(network)).cost)
+        incumbent = IncumbentWalk(network)
+        for _ in beam.widen(incumbent):
+            assert best is None or incumbent.bound <= best, seed
+        assert incumbent.is_settled, seed
+        assert best == (incumbent.walk and check_plan(problem, incumbent.walk.plan(network)).cost)
 
 
 def test_out_of_work_it_gives_its_plan_and_bound_and_the_same_every_time():
@@ -227,9 +224,9 @@ def test_stops_soon_after_its_work_limit_or_its_time():
 
 @pytest.mark.parametrize("way_round", [False, True])
 def test_out_of_room_it_gives_what_it_has(monkeypatch, way_round):
-    monkeypatch.setattr(race, "MAIN_LABELS", 3000)
-    monkeypatch.setattr(race, "SCOUT_LABELS", 3000)
-    monkeypatch.setattr(widening, "WIDTHS", (10,))
+    monkeypatch.setattr(portfolio, "MAIN_LABELS", 3000)
+    monkeypatch.setattr(portfolio, "FEASIBILITY_LABELS", 3000)
+    monkeypatch.setattr(beam, "WIDTHS", (10,))
     answer = solve(gathering(30, needed=130, way_round=way_round))
     assert answer.status == ("feasible" if way_round else "gave_up")
     assert "limit" in answer.message
@@ -261,8 +258,8 @@ def test_a_small_problem_takes_little_memory_and_gives_it_back():
 
 def test_warming_up_compiles_all_that_is_ever_needed():
     Labels().warm_up("detour")
-    kernels = [expansion.advance, tree.ancestry, contraction._grow_trees]
-    kernels += [subsets.visit, table_prices._improve]
+    kernels = [search.advance, search.ancestry, contraction._grow_trees]
+    kernels += [legs.visit, prices._improve]
     assert all(kernel.signatures for kernel in kernels)
     for problem in gathering(12, 55), replace(tangled_problem(1), health=np.int32(1)):
         solve(problem)

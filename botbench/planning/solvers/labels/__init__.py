@@ -17,7 +17,7 @@ class Labels:
 
     def warm_up(self, kind: str) -> None:
         """Solve a problem by rounds and by beams, which needs every kernel."""
-        from botbench.planning.solvers.labels.race import warm_up
+        from botbench.planning.solvers.labels.portfolio import warm_up
 
         edges, medkits = np.array([[0, 1, 1, 1], [1, 2, 1, 1]]), np.array([[0, 1]])
         problem = DetourProblem(
@@ -26,6 +26,6 @@ class Labels:
         warm_up(problem)
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
-        from botbench.planning.solvers.labels.race import solve
+        from botbench.planning.solvers.labels.portfolio import solve
 
         return solve(problem, deadline)

@@ -9,13 +9,18 @@ from collections.abc import Generator
 import numpy as np
 
 from botbench.core.ranges import Ints
+from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
-from botbench.planning.solvers.labels.legs import Legs, walk_along
-from botbench.planning.solvers.labels.network import Network
-from botbench.planning.solvers.labels.prices import Prices
-from botbench.planning.solvers.labels.subsets import VISIT, Visits, visit
-from botbench.planning.solvers.labels.tree import NONE
-from botbench.planning.solvers.labels.walk import Walk
+from botbench.planning.solvers.labels.incumbent import IncumbentWalk
+from botbench.planning.solvers.labels.legs import VISIT, Legs, Visits, layers_of, visit, walk_along
+from botbench.planning.solvers.labels.network import Network, NetworkWalk, Work
+from botbench.planning.solvers.labels.prices import (
+    AssignmentPrices,
+    Prices,
+    TablePrices,
+    price_layers,
+)
+from botbench.planning.solvers.labels.search import NONE
 
 MOST_KITS = 62
 """A set of medkits is one word."""
@@ -50,7 +55,7 @@ class Beam:
         self._count = 0
         self.bound = UNREACHABLE
 
-    def run(self, limit: int) -> Generator[float, None, Walk | None]:
+    def run(self, limit: int) -> Generator[float, None, NetworkWalk | None]:
         """Look for a walk that costs less than `limit`. Yields each slice's work."""
         self.bound = limit
         limit = min(limit, 1 + sum(legs.dearest_walk for legs in self._layers))
@@ -121,7 +126,7 @@ class Beam:
         self._history.append(np.column_stack([labels["parent"], labels["leg"]]))
         self._count += len(labels)
 
-    def _walk(self) -> Walk:
+    def _walk(self) -> NetworkWalk:
         """That of the last label recorded."""
         line, first, label = [], self._count, self._count - 1
         for level in reversed(self._history[1:]):
@@ -135,3 +140,45 @@ class Beam:
 def _unbeaten(labels: Visits) -> Visits:
     labels = labels[np.lexsort((-labels["health"], labels["cost"]))]
     return labels[np.diff(np.maximum.accumulate(labels["health"]), prepend=0) > 0]
+
+
+WIDTHS = (100, 2000, 15_000, 250_000)
+MOST_TABLE_KITS = 18
+"""Their tables take 126 MB a layer, and each medkit more doubles that."""
+SETS_PER_LABEL = 200
+"""The tables are worth filling once a beam is a label wide for this many sets."""
+LEGS_WORK, BEAM_WORK, ESTIMATES_PER_WORK = 100_000, 300, 200
+
+
+def widen(incumbent: IncumbentWalk) -> Work:
+    network, allowance = incumbent.network, Deadline(work=LEGS_WORK)
+    if not suits_beams(network):
+        return
+    layers = layers_of(network, allowance)
+    yield LEGS_WORK - allowance.work_left
+    if layers is None:
+        return
+    prices = yield from price_layers(layers, AssignmentPrices)
+    kits = network.kits_per_layer
+    wants_tables = kits <= MOST_TABLE_KITS
+    for width in WIDTHS:
+        if wants_tables and 2**kits <= SETS_PER_LABEL * width:
+            prices, wants_tables = (yield from price_layers(layers, TablePrices)), False
+        estimates = _estimates(network, incumbent.guide)
+        beam = Beam(network, layers, estimates, prices, width)
+        if walk := (yield from beam.run(incumbent.cost)):
+            incumbent.consider(walk)
+        incumbent.raise_bound(beam.bound)
+        yield BEAM_WORK + estimates.size / ESTIMATES_PER_WORK
+        if incumbent.is_settled:
+            return
+
+
+def _estimates(network: Network, guide: Ints | None) -> Ints:
+    """The least cost of the rest of a walk, by node and by health on arriving there."""
+    shape = (network.size, network.problem.max_health + 1)
+    if guide is None:
+        return np.zeros(shape, np.int64)
+    table = np.full(shape, UNREACHABLE)
+    np.minimum.at(table, (guide[:, 0], guide[:, 1]), guide[:, 2])
+    return np.minimum.accumulate(table, axis=1)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import inlined, kernel
 from botbench.core.ranges import Ints
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels.heap import Heap, heap_size, new_heap, pop, push
-from botbench.planning.solvers.labels.kernel import kernel, step
 
 PATH = np.dtype(
     [("cost", "i8"), *((name, "i4") for name in ("damage", "source", "node", "edge", "parent")),
@@ -151,7 +151,7 @@ def _grow_trees(
     return begun, root, count, ticks
 
 
-@step
+@inlined
 def _branch(
     first_edge: Ints,
     edges: Ints,

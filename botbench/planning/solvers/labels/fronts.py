@@ -1,7 +1,9 @@
 """Each node's Pareto front: the labels that no other beats on cost, health and medkits left.
 
 A front is a block of entries in order of cost. It moves to a block twice the size when full.
-Functions that are given a `meter` add their effort to its ticks, one for each entry or medkit read.
+The sets of medkits that entries have used lie in one pool, each as its size and then its medkits in
+rising order, and are named by their offset. A set is drafted at the pool's free end, and stays only
+if `keep` is called. Functions that are given a `meter` add their effort to its ticks.
 """
 
 from typing import NamedTuple
@@ -9,8 +11,76 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.planning.solvers.labels.kernel import step, view
-from botbench.planning.solvers.labels.kit_sets import Pool, members, shared
+from botbench.core.compiling import inlined, view
+
+Pool = NDArray[np.int32]
+EMPTY = 0
+FREE = 1
+"""The slot that holds the offset of the free end."""
+
+
+def clear_pool(pool: Pool) -> None:
+    pool[EMPTY], pool[FREE] = 0, FREE + 1
+
+
+@view
+def members(pool: Pool, kits: int) -> Pool:
+    return pool[kits + 1 : kits + 1 + pool[kits]]
+
+
+@inlined
+def draft(pool: Pool) -> int:
+    pool[pool[FREE]] = 0
+    return pool[FREE]
+
+
+@inlined
+def include(pool: Pool, drafted: int, kit: int) -> None:
+    pool[drafted] += 1
+    place = drafted + pool[drafted]
+    while place > drafted + 1 and pool[place - 1] > kit:
+        pool[place] = pool[place - 1]
+        place -= 1
+    pool[place] = kit
+
+
+@inlined
+def keep(pool: Pool, drafted: int) -> int:
+    if pool[drafted] == 0:
+        return EMPTY
+    pool[FREE] += 1 + pool[drafted]
+    return drafted
+
+
+@inlined
+def signature_of(kits: Pool) -> int:
+    """One bit for each medkit, modulo 64, which settles most comparisons of two sets."""
+    bits = 0
+    for kit in kits:
+        bits |= 1 << (kit & 63)
+    return bits
+
+
+@inlined
+def contains(values: Pool, wanted: int) -> bool:
+    found = False
+    for value in values:
+        found |= value == wanted
+    return found
+
+
+@inlined
+def shared(first: Pool, second: Pool, meter: np.void) -> int:
+    """How many medkits are in both."""
+    count = i = j = 0
+    while i < len(first) and j < len(second):
+        left, right = first[i], second[j]
+        count += left == right
+        i += left <= right
+        j += left >= right
+    meter["ticks"] += 2 * max(i, j)
+    return count
+
 
 UNREACHABLE = 2**63 - 1
 BLOCK = np.dtype([("start", "i4"), ("size", "i4"), ("room", "i4"), ("oldest", "i4")], align=True)
@@ -33,7 +103,7 @@ def front_of(fronts: Fronts, node: int) -> NDArray[np.void]:
     return fronts.entries[block["start"] : block["start"] + block["size"]]
 
 
-@step
+@inlined
 def _count_up_to(front: NDArray[np.void], cost: int) -> int:
     low, high = 0, len(front)
     while low < high:
@@ -45,7 +115,7 @@ def _count_up_to(front: NDArray[np.void], cost: int) -> int:
     return low
 
 
-@step
+@inlined
 def _is_as_fit(pool: Pool, first: np.void, second: np.void, meter: np.void) -> bool:
     """Whether `first` has the health of `second`, and every medkit that it has left."""
     if (first["health"] < second["health"]) | (first["signature"] & ~second["signature"] != 0):
@@ -54,7 +124,7 @@ def _is_as_fit(pool: Pool, first: np.void, second: np.void, meter: np.void) -> b
     return shared(used, members(pool, second["used"]), meter) == len(used)
 
 
-@step
+@inlined
 def is_beaten(fronts: Fronts, node: int, entry: np.void, meter: np.void) -> bool:
     front = front_of(fronts, node)
     cheaper = _count_up_to(front, entry["cost"])
@@ -66,7 +136,7 @@ def is_beaten(fronts: Fronts, node: int, entry: np.void, meter: np.void) -> bool
     return False
 
 
-@step
+@inlined
 def make_room(fronts: Fronts, node: int) -> bool:
     """Make sure that the node's block can take another entry, unless memory has run out."""
     block, free = fronts.blocks[node], fronts.blocks[-1]
@@ -82,7 +152,7 @@ def make_room(fronts: Fronts, node: int) -> bool:
     return True
 
 
-@step
+@inlined
 def insert(
     fronts: Fronts, node: int, entry: np.void, labels: NDArray[np.void], meter: np.void
 ) -> None:
@@ -102,7 +172,7 @@ def insert(
     block["size"] = end + 1 - block["start"]
 
 
-@step
+@inlined
 def cheapest_match(
     fronts: Fronts, node: int, health: int, used: Pool, signature: int, meter: np.void
 ) -> int:

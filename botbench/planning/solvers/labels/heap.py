@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.planning.solvers.labels.kernel import step
+from botbench.core.compiling import inlined
 
 Heap = NDArray[np.void]
 SLOT = np.dtype([("key", "i8"), ("tie", "f8"), ("item", "i8")], align=True)
@@ -13,17 +13,17 @@ def new_heap(capacity: int) -> Heap:
     return np.zeros(capacity + 1, SLOT)
 
 
-@step
+@inlined
 def heap_size(heap: Heap) -> int:
     return heap[0]["item"]
 
 
-@step
+@inlined
 def _precedes(key: int, tie: float, slot: np.void) -> bool:
     return (key < slot["key"]) | ((key == slot["key"]) & (tie < slot["tie"]))
 
 
-@step
+@inlined
 def push(heap: Heap, key: int, tie: float, item: int) -> None:
     heap[0]["item"] += 1
     hole = heap_size(heap)
@@ -34,7 +34,7 @@ def push(heap: Heap, key: int, tie: float, item: int) -> None:
     slot["key"], slot["tie"], slot["item"] = key, tie, item
 
 
-@step
+@inlined
 def pop(heap: Heap) -> int:
     item, size = heap[1]["item"], heap_size(heap)
     last = heap[size]

@@ -9,16 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from botbench.core.compiling import view
 from botbench.core.ranges import Ints, spread
-from botbench.planning.solvers.labels.kernel import view
-from botbench.planning.solvers.labels.network import Network
-from botbench.planning.solvers.labels.walk import Walk
+from botbench.planning.solvers.labels.network import Network, NetworkWalk
 
 MOST_LESSONS = 100_000
 """How much is learnt from one walk. Nested loops would otherwise teach the square of its length."""
 
 
-class Memory(NamedTuple):
+class NgMemory(NamedTuple):
     first_site: Ints
     sites: NDArray[np.int32]
     """The nodes whose medkits each node remembers, node by node."""
@@ -28,18 +27,18 @@ class Memory(NamedTuple):
     """Whether anybody remembers the node. If so, its medkits are taken one by one, or left."""
 
 
-def blank_memory(network: Network) -> Memory:
+def blank_memory(network: Network) -> NgMemory:
     heal = np.bincount(network.kits[:, 0], network.kits[:, 1], network.size).astype(np.int64)
     first_site = np.zeros(network.size + 1, np.int64)
-    return Memory(first_site, np.empty(0, np.int32), heal, np.zeros(network.size, bool))
+    return NgMemory(first_site, np.empty(0, np.int32), heal, np.zeros(network.size, bool))
 
 
 @view
-def remembered_at(memory: Memory, node: int) -> NDArray[np.int32]:
+def remembered_at(memory: NgMemory, node: int) -> NDArray[np.int32]:
     return memory.sites[memory.first_site[node] : memory.first_site[node + 1]]
 
 
-def learn(memory: Memory, walk: Walk) -> Memory:
+def learn(memory: NgMemory, walk: NetworkWalk) -> NgMemory:
     """Make the nodes on each loop, shortest first, remember the node where it starts and ends."""
     starts, lengths = walk.loops[:, 0], walk.loops[:, 1] - walk.loops[:, 0]
     chosen = np.argsort(lengths, kind="stable")
@@ -49,14 +48,14 @@ def learn(memory: Memory, walk: Walk) -> Memory:
     return _extended(memory, learners, sites)
 
 
-def _extended(memory: Memory, learners: Ints, sites: Ints) -> Memory:
+def _extended(memory: NgMemory, learners: Ints, sites: Ints) -> NgMemory:
     size = len(memory.is_tracked)
     known = np.repeat(np.arange(size), np.diff(memory.first_site)) * size + memory.sites
     pairs = np.sort(np.concatenate([known, learners * size + sites]), kind="stable")
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
     is_tracked = memory.is_tracked.copy()
     is_tracked[sites] = True
-    return Memory(
+    return NgMemory(
         np.append(0, np.cumsum(np.bincount(pairs // size, minlength=size))),
         (pairs % size).astype(np.int32),
         np.where(is_tracked, 0, memory.free_heal),

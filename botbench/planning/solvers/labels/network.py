@@ -4,7 +4,10 @@ Each layer has its own copy of the medkits and one arc, the grab, joins them, so
 to know nothing about flags.
 """
 
+from collections.abc import Iterator
 from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,8 +17,11 @@ from botbench.core.ranges import Ints
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels.contraction import contract, order_by
 
+Work = Iterator[float]
+"""A job that pauses now and then to say how much work it has done since the last pause."""
 
-class Graph(NamedTuple):
+
+class SearchGraph(NamedTuple):
     """The network as a search in one direction sees it.
 
     Backwards, "health" is `max_health + 1` less the health needed from here on. Damage lowers that
@@ -69,7 +75,7 @@ class Network:
         self.first_kit = np.searchsorted(self.kits[:, 0], np.arange(self.size + 1))
         self.kits_per_layer = max(len(outward), len(homeward))
 
-    def graph(self, forward: bool) -> Graph:
+    def graph(self, forward: bool) -> SearchGraph:
         tail, head = (0, 1) if forward else (1, 0)
         order = order_by(self.arcs[:, tail])
         arcs = self.arcs.take(order, axis=0)
@@ -81,7 +87,9 @@ class Network:
             ends = (self.origin, health, self.goal, 1)
         else:
             ends = (self.goal, most, self.origin, most + 1 - health)
-        return Graph(first_arc, arcs, self.first_kit, self.kits, 1 if forward else -1, most, *ends)
+        return SearchGraph(
+            first_arc, arcs, self.first_kit, self.kits, 1 if forward else -1, most, *ends
+        )
 
     def without_costs(self) -> Self:
         network = copy(self)
@@ -98,3 +106,32 @@ class Network:
                 path = self.shortcuts.path(arc % len(self.shortcuts.edges))
                 steps += (["move", edge] for edge in path)
         return steps
+
+
+@dataclass(frozen=True)
+class NetworkWalk:
+    nodes: Ints
+    arcs: Ints
+    """`arcs[i]` leads from `nodes[i]` to `nodes[i + 1]`."""
+    takes: Ints
+    """Rows of a place in `nodes` and the medkit taken there, in order of place."""
+
+    @cached_property
+    def loops(self) -> Ints:
+        """Rows of two places at which the same medkit is taken. A legal walk has none."""
+        places, kits = self.takes[np.argsort(self.takes[:, 1], kind="stable")].T
+        again = np.flatnonzero(kits[1:] == kits[:-1])
+        return np.column_stack([places[again], places[again + 1]])
+
+    def cost(self, network: Network) -> int:
+        return int(network.arcs[self.arcs, 2].sum())
+
+    def plan(self, network: Network) -> list[Step]:
+        plan: list[Step] = []
+        arcs, reached = self.arcs.tolist(), 0
+        medkits = network.medkits[self.takes[:, 1]].tolist()
+        for place, medkit in zip(self.takes[:, 0].tolist(), medkits, strict=True):
+            plan += network.steps(arcs[reached:place])
+            plan.append(["take", medkit])
+            reached = place
+        return plan + network.steps(arcs[reached:])

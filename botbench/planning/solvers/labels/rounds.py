@@ -3,13 +3,11 @@
 import numpy as np
 
 from botbench.planning.solvers.labels.beam import suits_beams
-from botbench.planning.solvers.labels.expansion import EXHAUSTED, FOUND, FULL
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
-from botbench.planning.solvers.labels.kernel import Work
+from botbench.planning.solvers.labels.incumbent import IncumbentWalk
 from botbench.planning.solvers.labels.memory import blank_memory, learn
-from botbench.planning.solvers.labels.search import Search
-from botbench.planning.solvers.labels.standing import Standing
-from botbench.planning.solvers.labels.tree import NONE
+from botbench.planning.solvers.labels.network import Work
+from botbench.planning.solvers.labels.search import EXHAUSTED, FOUND, FULL, NONE, LabelSearch
 
 # What happens outside the kernels costs this much a round, an arc, a node and a step of a walk.
 ROUND_WORK, ARC_WORK, NODE_WORK, TRACE_WORK, TRIM_WORK = 300, 0.15, 0.03, 0.3, 2
@@ -17,11 +15,14 @@ GREEDY_WORK_PER_ARC = 0.3
 
 
 class Rounds:
-    def __init__(self, standing: Standing, most_labels: int) -> None:
-        self._standing = standing
-        self.network = network = standing.network
+    def __init__(self, incumbent: IncumbentWalk, most_labels: int) -> None:
+        self._standing = incumbent
+        self.network = network = incumbent.network
         self.count, self._work = 0, 0.0
-        self._search, self._guide = Search(network, most_labels), Search(network, most_labels)
+        self._search, self._guide = (
+            LabelSearch(network, most_labels),
+            LabelSearch(network, most_labels),
+        )
 
     @property
     def expansions(self) -> int:

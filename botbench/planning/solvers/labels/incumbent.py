@@ -1,28 +1,55 @@
-"""Rid a legal walk of the stops, medkits and loops that it can do without."""
+"""The best walk so far, trimmed of the stops, medkits and loops that it can do without."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from botbench.core.detour import DetourProblem
 from botbench.core.ranges import Ints
-from botbench.planning.solvers.labels.network import Network
-from botbench.planning.solvers.labels.walk import Walk
+from botbench.planning.solvers.labels.fronts import UNREACHABLE
+from botbench.planning.solvers.labels.network import Network, NetworkWalk
+
+
+@dataclass
+class IncumbentWalk:
+    """`walk` is the best legal walk so far, `cost` its cost, and no legal walk beats `bound`."""
+
+    network: Network
+    walk: NetworkWalk | None = None
+    cost: int = UNREACHABLE
+    bound: int = 0
+    guide: Ints | None = None
+    """Rows of a node, a health needed there and the least cost home, if the network is small."""
+
+    @property
+    def is_settled(self) -> bool:
+        return self.bound >= self.cost
+
+    def consider(self, walk: NetworkWalk) -> None:
+        """Keep a legal walk if it is the best so far."""
+        walk = trimmed(walk, self.network)
+        if walk.cost(self.network) < self.cost:
+            self.walk, self.cost = walk, walk.cost(self.network)
+
+    def raise_bound(self, bound: int) -> None:
+        self.bound = max(self.bound, bound)
+
 
 MOST_CHOICES = 8
 """The stops are the fewest possible unless more counts than this are worth keeping at once."""
 
 
-def trimmed(walk: Walk, network: Network) -> Walk:
+def trimmed(walk: NetworkWalk, network: Network) -> NetworkWalk:
     while True:
-        walk = Walk(walk.nodes, walk.arcs, _needed_takes(walk, network))
+        walk = NetworkWalk(walk.nodes, walk.arcs, _needed_takes(walk, network))
         shorter = _without_idle_loops(walk)
         if len(shorter.arcs) == len(walk.arcs):
             return walk
         walk = shorter
 
 
-def _without_idle_loops(walk: Walk) -> Walk:
+def _without_idle_loops(walk: NetworkWalk) -> NetworkWalk:
     """Cut out every return to a node with nothing taken on the way."""
     nodes, stops = walk.nodes.tolist(), set(walk.takes[:, 0].tolist())
     kept: list[int] = []
@@ -38,10 +65,10 @@ def _without_idle_loops(walk: Walk) -> Walk:
             kept.append(place)
             since_stop[target] = len(kept)
     takes = np.column_stack([np.searchsorted(kept, walk.takes[:, 0]), walk.takes[:, 1]])
-    return Walk(walk.nodes[[*kept, -1]], walk.arcs[kept], takes)
+    return NetworkWalk(walk.nodes[[*kept, -1]], walk.arcs[kept], takes)
 
 
-def _needed_takes(walk: Walk, network: Network) -> Ints:
+def _needed_takes(walk: NetworkWalk, network: Network) -> Ints:
     is_move = walk.arcs != network.grab
     damage = np.append(0, np.cumsum(network.arcs[walk.arcs[is_move], 3]))
     places = np.append(0, np.cumsum(is_move))[walk.takes[:, 0]]  # the grab does not end a stop
