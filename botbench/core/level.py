@@ -29,7 +29,6 @@ Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate, Coordinate, Coordina
 Damage = Annotated[int, Field(ge=0, le=MAX_HEALTH)]
 Team = Literal[0, 1]
 """0 is red and 1 is blue."""
-LevelKind = Literal["maze", "lava", "water", "flood"]
 ItemKind = Literal["health_pack", "mini_health_pack", "weapon", "ammo", "shield"]
 
 

@@ -26,10 +26,20 @@ class LevelKind(NamedTuple):
 
 LEVEL_KINDS = {
     "maze": LevelKind(
-        "maze:maze_level", "MazeParameters", ("tour",), 150.0, "survived", ("time", "health")
+        "maze:maze_level",
+        "MazeParameters",
+        problems=("tour", "survival"),
+        seconds=150.0,
+        score="survived",
+        chart=("time", "health"),
     ),
     "lava": LevelKind(
-        "lava:lava_level", "LavaParameters", ("tour",), 210.0, "islands", ("deaths", "distance")
+        "lava:lava_level",
+        "LavaParameters",
+        problems=("tour",),
+        seconds=210.0,
+        score="islands",
+        chart=("deaths", "distance"),
     ),
     "water": LevelKind("water:water_level", "WaterParameters"),
     "flood": LevelKind("flood:flood_level", "FloodParameters"),

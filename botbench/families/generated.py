@@ -8,9 +8,9 @@ from typing import Any
 from botbench.core.check import Problem
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.level import Level
-from botbench.core.limits import MAX_CITIES
 from botbench.formats.settings import fold
 from botbench.generators.catalog import level_parameters, make_level
+from botbench.planning.kinds import KINDS
 
 CELLS_PER_MEDKIT = 10
 
@@ -46,15 +46,16 @@ class GeneratedFamily:
         return level
 
     def pose(self, level: Level) -> Problem:
-        from botbench.adapters.tasks import level_task
+        from botbench.adapters.tasks import level_problem
 
-        return level_task(level, self.graph).problem
+        return level_problem(level, self.kind, self.graph)
 
     def check_size(self, size: int) -> None:
         """Refuse a size without building anything."""
-        if self.kind == "tour" and size > MAX_CITIES:
-            raise InputError(f"more than the limit of {MAX_CITIES:,} cities")
         level_parameters(self.level_kind, {self.size_key: size})
+        kind = KINDS[self.kind]
+        if size > kind.size_limit:
+            raise InputError(f"more than the limit of {kind.size_limit:,} {kind.size_name}")
 
     def _settings(self, size: int) -> dict[str, Any]:
         if any(fold(key) == fold(self.size_key) for key in self.settings):
@@ -88,6 +89,9 @@ FAMILIES = {
     "flood": GeneratedFamily("detour", "flood", _doubling(5, 10_240)),
     "maze": GeneratedFamily("tour", "maze", _TOURS, defaults=_square_maze()),
     "maze-directed": GeneratedFamily("tour", "maze", _TOURS, defaults=_square_maze(OneWay=1)),
+    "survival": GeneratedFamily(
+        "survival", "maze", _doubling(4, 512), defaults=_square_maze(DamagePerSec=6)
+    ),
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from botbench.core.errors import InputError
 from botbench.core.level import Level
 from botbench.core.level_kinds import level_kind
-from botbench.core.seeds import as_seed
+from botbench.core.limits import as_seed
 from botbench.formats.settings import Configs, read_settings
 from botbench.generators.parameters import CommonParameters, parse_parameters
 

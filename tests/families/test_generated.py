@@ -9,7 +9,7 @@ from botbench.families.generated import FAMILIES, family_level
 def test_a_family_poses_its_kind_of_problem(name):
     family = FAMILIES[name]
     level = family_level(name, family.sizes[1], seed=3)
-    assert (level.kind, level_task(level).problem.kind) == (family.level_kind, family.kind)
+    assert (level.kind, family.pose(level).kind) == (family.level_kind, family.kind)
     assert level.parameters[family.size_key] == family.sizes[1]
 
 
