@@ -6,17 +6,16 @@ from typing import Any
 
 from botbench.adapters.planner import Planner
 from botbench.core.errors import InputError
+from botbench.planning.kinds import KINDS
 from botbench.planning.plugins import Plugin, find, option_names
 from botbench.sim.protocol import Bot
-
-PROBLEM_KINDS = ("detour", "tour")
 
 
 def find_bot(name: Any) -> Plugin:
     return find(name, "botbench.bots")
 
 
-def kinds_to_plan(plugin: Plugin, default: Iterable[str] = PROBLEM_KINDS) -> tuple[str, ...]:
+def kinds_to_plan(plugin: Plugin, default: Iterable[str] = KINDS) -> tuple[str, ...]:
     """The kinds of problem that the bot will ask its planner for: none if it takes no planner."""
     loaded = plugin.load()
     for method in ("start", "act"):

@@ -3,8 +3,8 @@
 from typing import Any
 
 from botbench.core.level import Level
+from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
-from botbench.core.seeds import as_seed
 from botbench.experiments.episodes.bot_worker import PATIENCE_SECONDS, BotWorker
 from botbench.experiments.episodes.outcome import Outcome
 from botbench.formats.files import AnyPath, check_folder

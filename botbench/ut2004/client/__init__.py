@@ -7,8 +7,8 @@ from typing import Any
 
 from botbench.bots.loading import find_bot, load_bot, short_name
 from botbench.core.errors import Failure, InputError
+from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
-from botbench.core.seeds import as_seed
 from botbench.formats.files import AnyPath, check_folder
 from botbench.sim.protocol import Bot, as_commands
 from botbench.ut2004.client.handshake import DeclaredMap

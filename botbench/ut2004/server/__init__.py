@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from botbench.core.errors import Failure, InputError
 from botbench.core.level import Level
+from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
-from botbench.core.seeds import as_seed
 from botbench.formats.files import AnyPath, check_folder
 from botbench.formats.levels import load_level
 from botbench.sim.observer import check_interval
