@@ -91,7 +91,7 @@ def tournament(
     as_json: options.Json = False,
 ) -> None:
     """Compare bots on the same levels."""
-    from botbench.experiments.reporting.bot_tables import score_table
+    from botbench.experiments.reporting.bot_parts import score_table
     from botbench.experiments.tournament import tournament
     from botbench.formats.settings import read_settings
 

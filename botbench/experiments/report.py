@@ -1,19 +1,31 @@
 """`report.html`, with its charts and CSV files, from a folder's stored results."""
 
 import base64
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from botbench.core.errors import InputError
-from botbench.experiments.reporting.export import write_csv
-from botbench.experiments.reporting.sections import Chart, Section, read_section
-from botbench.experiments.results.comparison import Comparison, grouped
-from botbench.experiments.results.records import digest
-from botbench.experiments.results.scores import Tournament
+from botbench.experiments.reporting import bot_parts, charts, solver_charts, solver_tables
+from botbench.experiments.reporting.charts import Chart
+from botbench.experiments.reporting.tables import Table, write_csv
+from botbench.experiments.results.comparison import Comparison, grouped, summarise_comparison
+from botbench.experiments.results.records import (
+    REFEREE,
+    BotRun,
+    Contender,
+    Experiment,
+    Run,
+    SolverRun,
+    as_json,
+    digest,
+)
+from botbench.experiments.results.scores import Tournament, summarise_tournament
 from botbench.experiments.results.store import FILE_NAME, Store, open_store
-from botbench.experiments.running.fingerprints import own_code
 from botbench.formats.files import AnyPath, read_bytes, write_text
 from botbench.sim.observer import file_stems
 
@@ -28,6 +40,25 @@ class Report:
     results: list[Comparison | Tournament]
 
 
+@dataclass(frozen=True)
+class Section:
+    """One experiment's part of the report."""
+
+    experiment: Experiment
+    title: str
+    summary: Comparison | Tournament
+    parts: list[Table | Chart]
+    failures: dict[tuple[str, str], list[Run]]
+    """By status and contender."""
+    contenders: list[Contender]
+    commands: list[str]
+    machines: list[dict[str, Any]]
+    rows: list[dict[str, Any]]
+    """For the CSV file."""
+    stamp: str
+    """Changes when the charts would."""
+
+
 def report(folder: AnyPath) -> Report:
     """Rebuild the report from what is stored, also while an experiment is still running."""
     if not Path(folder, FILE_NAME).is_file():
@@ -38,7 +69,7 @@ def report(folder: AnyPath) -> Report:
 
 def write_report(store: Store, folder: Path) -> Report:
     with store.frozen():
-        found = [read_section(store, experiment) for experiment in store.experiments()]
+        found = [_read_section(store, experiment) for experiment in store.experiments()]
     sections = [section for section in found if section]
     if not sections:
         raise InputError(f"{folder}: no run has been stored there yet")
@@ -48,15 +79,80 @@ def write_report(store: Store, folder: Path) -> Report:
         write_csv(tables[-1], [row for section in group for row in section.rows])
     for section in sections:
         _write_failed_episodes(section, folder)
-    charts = {
+    drawn = {
         (section.experiment.id, part.name): _drawn(part, section, folder)
         for section in sections
         for part in section.parts
         if isinstance(part, Chart)
     }
     page = folder / "report.html"
-    write_text(page, _render(sections, charts))
-    return Report(page, list(charts.values()), tables, [section.summary for section in sections])
+    write_text(page, _render(sections, drawn))
+    return Report(page, list(drawn.values()), tables, [section.summary for section in sections])
+
+
+def _read_section(store: Store, experiment: Experiment) -> Section | None:
+    stored, machines = store.runs(experiment), store.machines()
+    contenders = {each.name: each for each in store.contenders(experiment) if each.name != REFEREE}
+    levels = experiment.levels
+    summary: Comparison | Tournament
+    runs: list[Any]
+    if experiment.kind == "compare":
+        runs = [
+            SolverRun(solver=name, family=levels, size=size, seed=seed, **record)
+            for name, size, seed, _, record in stored
+        ]
+        summary = summarise_comparison(levels, list(contenders.values()), runs)
+        summary = replace(summary, size_name=experiment.size_name)
+        title, parts = f"Solvers on {levels}", _parts(summary, experiment.conditions["budget"])
+    else:
+        runs = [BotRun(bot=name, seed=seed, **record) for name, _, seed, _, record in stored]
+        summary = summarise_tournament(levels, list(contenders.values()), runs)
+        title, parts = f"Bots on {levels}", bot_parts.parts(summary, experiment)
+    if not summary.standings:
+        return None
+    common = {
+        "experiment": experiment.id,
+        "conditions": json.dumps({"levels": levels} | experiment.conditions),
+    }
+    rows = []
+    failures: dict[tuple[str, str], list[Run]] = {}
+    for run, (name, _, _, machine, _) in zip(runs, stored, strict=True):
+        if name in contenders:
+            row = {key: value for key, value in as_json(run).items() if key != "stats"}
+            source = {"version": contenders[name].version, "host": machines[machine].get("host")}
+            rows.append(row | source | common)
+            if run.failed:
+                failures.setdefault((run.status, name), []).append(run)
+    return Section(
+        experiment=experiment,
+        title=title,
+        summary=summary,
+        parts=[part for part in parts if isinstance(part, Chart) or part.rows],
+        failures=failures,
+        contenders=list(contenders.values()),
+        commands=store.commands(experiment),
+        machines=[machines[each] for each in sorted({run.machine for run in stored})],
+        rows=rows,
+        stamp=digest(stored, sorted((each.name, each.seeds) for each in contenders.values())),
+    )
+
+
+def _parts(comparison: Comparison, budget: float) -> list[Table | Chart]:
+    def chart(name: str, caption: str, *arguments: float) -> Chart:
+        draw = getattr(solver_charts, f"{name}_chart")
+        return Chart(name, caption, partial(draw, comparison, *arguments))
+
+    return [
+        solver_tables.depth_table(comparison),
+        chart("deepest", "The deepest size solved on every seed.", budget),
+        solver_tables.effort_table(comparison),
+        solver_tables.coverage_table(comparison),
+        chart("time", "Time against size, encoding included.", budget),
+        chart("cactus", "Cactus plot: the instances solved in a given time.", budget),
+        solver_tables.gap_table(comparison),
+        chart("cost", "Plan cost against the optimum, or the cheapest plan where none is proved."),
+        solver_tables.solver_pair_table(comparison),
+    ]
 
 
 def _write_failed_episodes(section: Section, folder: Path) -> None:
@@ -74,17 +170,16 @@ def _drawn(chart: Chart, section: Section, folder: Path) -> Path:
     """A chart carries a stamp of what it shows, so that it is only drawn when that changes."""
     experiment = section.experiment
     png = folder / "charts" / f"{experiment.label}-{chart.name}.png"
-    stamp = digest(section.stamp, own_code("experiments"))
+    code = sorted(Path(__file__).parent.glob("re*/*.py"))
+    stamp = digest(section.stamp, *map(read_bytes, code))
     if not (
         png.is_file() and png.with_suffix(".pdf").is_file() and stamp.encode() in read_bytes(png)
     ):
-        from botbench.experiments.reporting.plots import save_chart
-
-        save_chart(chart.name, section.summary, experiment, png, stamp)
+        charts.save_chart(chart, png, stamp)
     return png
 
 
-def _render(sections: list[Section], charts: dict[tuple[str, str], Path]) -> str:
+def _render(sections: list[Section], drawn: dict[tuple[str, str], Path]) -> str:
     environment = Environment(
         loader=PackageLoader("botbench.experiments.reporting"),
         autoescape=True,
@@ -93,6 +188,6 @@ def _render(sections: list[Section], charts: dict[tuple[str, str], Path]) -> str
         lstrip_blocks=True,
     )
     environment.filters["base64"] = lambda path: base64.b64encode(read_bytes(path)).decode()
-    page = environment.get_template("report.html").render(sections=sections, charts=charts)
+    page = environment.get_template("report.html").render(sections=sections, charts=drawn)
     # A solver's message may hold half of a surrogate pair, which no file can.
     return page.encode(errors="replace").decode()

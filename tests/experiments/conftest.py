@@ -4,16 +4,14 @@ from types import SimpleNamespace
 import pytest
 
 from botbench.cli.main import main
-from botbench.experiments.reporting import plots
+from botbench.experiments.reporting import charts
 from botbench.formats.files import write_text
 
 
 @pytest.fixture
 def no_charts(monkeypatch):
     """They take most of a small experiment's time, and test_report.py draws real ones."""
-    monkeypatch.setattr(
-        plots, "save_chart", lambda chart, summary, of, png, stamp: write_text(png, "")
-    )
+    monkeypatch.setattr(charts, "save_chart", lambda chart, png, stamp: write_text(png, ""))
 
 
 @pytest.fixture

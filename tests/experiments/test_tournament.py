@@ -3,7 +3,7 @@ import json
 import pytest
 
 from botbench import InputError, run, tournament
-from botbench.experiments.reporting.bot_tables import bot_pair_table
+from botbench.experiments.reporting.bot_parts import bot_pair_table
 from botbench.experiments.results.records import BotRun, Contender
 from botbench.experiments.results.scores import summarise_tournament
 from botbench.generators.catalog import make_level
@@ -53,8 +53,8 @@ def test_a_failed_episode_has_no_scores_and_is_not_survived():
     played = summarise_tournament("maze", [Contender("a", ""), Contender("b", "")], runs)
     assert played.standings[0].never_died.value == pytest.approx(1 / 3)
     assert played.standings[0].scores["deaths"].mean.value == 2
-    assert played.measures == ["deaths"]
-    assert bot_pair_table(played).rows[0][-1] == "-1 [-1, -1] *"
+    assert [each.name for each in played.measures] == ["deaths", "never_died"]
+    assert bot_pair_table(played).rows[0][3] == "-1 [-1, -1] *"
 
 
 @pytest.mark.parametrize(

@@ -2,31 +2,19 @@
 
 from collections.abc import Callable
 
-from botbench.experiments.reporting.tables import (
-    NOTHING,
-    Table,
-    duration,
-    number,
-    pair_table,
-    percent,
-    shown,
-)
-from botbench.experiments.results.comparison import Comparison, Standing, grouped
+from botbench.experiments.reporting.tables import NOTHING, Table, pair_table
+from botbench.experiments.results.columns import SOLVER_COLUMNS, percent
+from botbench.experiments.results.comparison import Comparison, SolverStanding, grouped
 from botbench.experiments.results.records import SolverRun
-from botbench.families.generated import find_family
 
 
-def size_unit(family: str) -> str:
-    return find_family(family).size_name
-
-
-def deepest_text(standing: Standing) -> str:
+def deepest_text(standing: SolverStanding) -> str:
     if standing.deepest is None:
         return "none" if standing.failure else "unfinished"
     return f"{'' if standing.failure else 'at least '}{standing.deepest:,}"
 
 
-def ranked(comparison: Comparison) -> list[Standing]:
+def ranked(comparison: Comparison) -> list[SolverStanding]:
     """A solver that cannot run here has no place in a ranking."""
     return [
         standing
@@ -48,14 +36,14 @@ def depth_table(comparison: Comparison) -> Table:
         for standing in ranked(comparison)
     ]
     return Table(
-        f"Deepest size solved on every seed, in {size_unit(comparison.family)}",
+        f"Deepest size solved on every seed, in {comparison.size_name}",
         ["Solver", "Deepest", "Plan cost", "Optimality", "Specialised", "Stopped by"],
         rows,
         "Plan cost is the mean excess over the cheapest known plan, on all it solved.",
     )
 
 
-def _quality(standing: Standing, comparison: Comparison) -> str:
+def _quality(standing: SolverStanding, comparison: Comparison) -> str:
     gaps = list(standing.gaps.values())
     if not gaps:
         return NOTHING
@@ -65,7 +53,7 @@ def _quality(standing: Standing, comparison: Comparison) -> str:
     return "optimal" if is_proved else "best found"
 
 
-def _proof(standing: Standing) -> str:
+def _proof(standing: SolverStanding) -> str:
     if standing.contradicted:
         return "CONTRADICTED"
     if standing.deepest_proved is None:
@@ -76,24 +64,21 @@ def _proof(standing: Standing) -> str:
 
 
 def effort_table(comparison: Comparison) -> Table:
-    rows = [
-        [
-            standing.solver.name,
-            f"{standing.deepest:,}",
-            shown(standing.seconds, duration),
-            shown(standing.encode_seconds, duration),
-            shown(standing.search_seconds, duration),
-            shown(standing.expansions, number),
-        ]
-        for standing in comparison.standings
-        if standing.deepest is not None
-    ]
-    headers = ["Solver", "Size", "Time", "Encoding", "Search", "Expansions"]
+    columns = [column for column in SOLVER_COLUMNS if column.summary]
+    rows = []
+    for standing in comparison.standings:
+        if runs := [run for run in standing.runs if run.size == standing.deepest]:
+            cells = (column.format(column.summarise(runs)) for column in columns)
+            rows.append([standing.solver.name, f"{standing.deepest:,}", *cells])
+    headers = ["Solver", "Size", *(column.heading for column in columns)]
     return Table("Median effort at that size", headers, rows)
 
 
 def _by_size(
-    title: str, comparison: Comparison, cell: Callable[[Standing, list[SolverRun]], str], note: str
+    title: str,
+    comparison: Comparison,
+    cell: Callable[[SolverStanding, list[SolverRun]], str],
+    note: str,
 ) -> Table:
     sizes = sorted({run.size for run in comparison.runs})
     rows = []
@@ -105,7 +90,7 @@ def _by_size(
 
 
 def coverage_table(comparison: Comparison) -> Table:
-    def cell(_: Standing, runs: list[SolverRun]) -> str:
+    def cell(_: SolverStanding, runs: list[SolverRun]) -> str:
         return f"{sum(run.solved for run in runs)}/{len(runs)}"
 
     note = "Seeds solved of those run. A solver is not run above a size that it fails."
@@ -113,7 +98,7 @@ def coverage_table(comparison: Comparison) -> Table:
 
 
 def gap_table(comparison: Comparison) -> Table:
-    def cell(standing: Standing, runs: list[SolverRun]) -> str:
+    def cell(standing: SolverStanding, runs: list[SolverRun]) -> str:
         places = [(run.size, run.seed) for run in runs if run.solved]
         if not places:
             return NOTHING
@@ -128,11 +113,9 @@ def gap_table(comparison: Comparison) -> Table:
 
 
 def solver_pair_table(comparison: Comparison) -> Table:
-    standings = {standing.solver.name: standing for standing in ranked(comparison)}
-    times = {
-        name: {(run.size, run.seed): run.seconds for run in standing.runs if run.solved}
-        for name, standing in standings.items()
+    runs = {
+        standing.solver.name: {(run.size, run.seed): run for run in standing.runs if run.solved}
+        for standing in ranked(comparison)
     }
-    gaps = {name: standing.gaps for name, standing in standings.items()}
-    columns = {"Time": (duration, times), "Gap to the optimum": (percent, gaps)}
-    return pair_table(list(standings), columns, "on the instances that both solved.")
+    columns = [SolverRun.columns[name] for name in ("seconds", "cost")]
+    return pair_table(runs, columns, "on the instances that both solved.")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from botbench.experiments.results.records import Contender, SolverRun
-from botbench.experiments.results.statistics import median
 
 Key = TypeVar("Key", bound=Hashable)
 Item = TypeVar("Item")
@@ -48,8 +47,8 @@ class Best:
 
 
 @dataclass(frozen=True)
-class Standing:
-    """One solver's line of the table. Times and expansions are medians at its deepest size."""
+class SolverStanding:
+    """One solver's line of the table."""
 
     solver: Contender
     runs: list[SolverRun]
@@ -61,21 +60,18 @@ class Standing:
     gaps: dict[Place, float]
     """For each solved instance, the share by which its plan is dearer than the best known."""
     contradicted: bool
-    seconds: float | None
-    encode_seconds: float | None
-    search_seconds: float | None
-    expansions: float | None
 
 
 @dataclass(frozen=True)
 class Comparison:
     family: str
-    standings: list[Standing]
+    standings: list[SolverStanding]
     """The deepest first."""
     contradictions: list[Contradiction]
     best: dict[Place, Best]
     report: Path | None = None
     chart: Path | None = None
+    size_name: str = "size"
 
     @property
     def runs(self) -> list[SolverRun]:
@@ -143,7 +139,7 @@ def _false_claim(run: SolverRun, cheapest: float) -> str | None:
 
 def _standing(
     solver: Contender, runs: list[SolverRun], best: dict[Place, Best], contradicted: bool
-) -> Standing:
+) -> SolverStanding:
     runs = sorted(runs, key=lambda run: (run.size, run.seed))
     rungs = grouped(runs, lambda run: run.size)
 
@@ -152,12 +148,10 @@ def _standing(
         complete = (size for size, rung in rungs.items() if len(rung) >= solver.seeds)
         return max((size for size in complete if size < fell_at), default=None)
 
-    deepest = climbed(lambda run: run.solved)
-    top = [] if deepest is None else rungs[deepest]
-    return Standing(
+    return SolverStanding(
         solver=solver,
         runs=runs,
-        deepest=deepest,
+        deepest=climbed(lambda run: run.solved),
         failure=next((run for run in runs if not run.solved), None),
         deepest_proved=climbed(
             lambda run: run.solved and _proves(run, best[run.size, run.seed].cost)
@@ -168,22 +162,13 @@ def _standing(
             if run.solved and run.cost is not None
         },
         contradicted=contradicted,
-        seconds=median([run.seconds for run in top]),
-        encode_seconds=_median_stat(top, "encode_seconds"),
-        search_seconds=_median_stat(top, "search_seconds"),
-        expansions=_median_stat(top, "expansions"),
     )
 
 
-def _median_stat(runs: list[SolverRun], key: str) -> float | None:
-    told = (run.stats.get(key) for run in runs)
-    return median([value for value in told if isinstance(value, int | float) and abs(value) < 1e30])
-
-
-def _rank(standing: Standing) -> tuple[float, ...]:
+def _rank(standing: SolverStanding) -> tuple[float, ...]:
     return (
         1 if standing.deepest is None else -standing.deepest,
         -(standing.deepest_proved or 0),
         max(standing.gaps.values(), default=0),
-        standing.seconds or 0,
+        sum(run.seconds for run in standing.runs),
     )

@@ -2,16 +2,23 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, ClassVar, Literal
 
-from botbench.planning.protocol import SOLVED
+from botbench.experiments.results.columns import BOT_COLUMNS, SOLVER_COLUMNS, Column
+from botbench.planning.protocol import Scope, Status
 
 Record = dict[str, Any]
 """The fields of a `SolverRun` or a `BotRun`, but for those that say who ran on what."""
 
 REFEREE = "the referee"
 """Our own solver, run only to test a plug-in's claims. It has no place in tables."""
+REFERENCE = "the reference"
+"""A generator's certificate, or a suite's stored answer, kept as a run under this name."""
+WITH_PLAN = frozenset(status for status in Status if status.has_plan)
 
 
 def digest(*parts: Any) -> str:
@@ -32,6 +39,12 @@ class Experiment:
     levels: str
     """The family of a comparison, or the kind of level of a tournament."""
     conditions: dict[str, Any]
+    size_name: str = "size"
+    sizes: Sequence[float] | None = None
+    """The ladder that solvers climb: empty if they run everything, and None if not recorded."""
+    suite: str = ""
+    sweep: str = ""
+    """The setting in which it differs from the other experiments of its command."""
 
     @property
     def id(self) -> str:
@@ -40,7 +53,7 @@ class Experiment:
     @property
     def label(self) -> str:
         """The start of its files' names."""
-        return f"{self.levels}-{self.id}"
+        return f"{re.sub('[^A-Za-z0-9]+', '-', self.levels)[-40:].strip('-')}-{self.id}"
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,13 @@ class Contender:
     version: str = ""
     proves_optimality: bool = False
     specialised: bool = False
+    tuned: bool = False
+
+    @property
+    def scope(self) -> Scope:
+        return (
+            Scope.SPECIALISED if self.specialised else Scope.TUNED if self.tuned else Scope.GENERAL
+        )
 
 
 @dataclass(frozen=True)
@@ -64,57 +84,65 @@ class Instance:
     size: int
     seed: int
     digest: str
+    name: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class SolverRun:
-    solver: str
-    family: str
-    size: int
-    seed: int
+class Run(SimpleNamespace):
+    """Who ran on what, with an attribute for each column and each other key of its record."""
+
+    keys: ClassVar[tuple[str, ...]]
+    columns: ClassVar[dict[str, Column]]
     status: str
-    cost: float | None = None
-    bound: float | None = None
-    detours: int | None = None
-    seconds: float = 0.0
-    prepare_seconds: float = 0.0
-    stats: dict[str, Any] = field(default_factory=dict)
-    message: str = ""
-    output: str = field(default="", repr=False)
-    """The end of what the solver printed, kept when it found no plan."""
+    output: str = ""
+    """The end of what it printed, kept when it failed."""
+
+    @classmethod
+    def record_of(cls, ending: Any) -> Record:
+        """What to store of a solver's `Result` or a bot's `Outcome`."""
+        return {
+            name: each.measure(ending) if each.measure else getattr(ending, name, each.default)
+            for name, each in cls.columns.items()
+            if not each.derive
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if (column := self.columns.get(name)) is None:
+            raise AttributeError(f"a {type(self).__name__} has no {name!r}")
+        return column.derive(self) if column.derive else column.default
+
+
+class SolverRun(Run):
+    """One solver's run on one instance, with the attributes that `compare --json` prints."""
+
+    keys = ("solver", "family", "size", "seed")
+    columns: ClassVar = {column.name: column for column in SOLVER_COLUMNS}
 
     @property
     def solved(self) -> bool:
-        return self.status in SOLVED
+        return self.status in WITH_PLAN
+
+    @property
+    def failed(self) -> bool:
+        return not self.solved
 
 
-@dataclass(frozen=True, kw_only=True)
-class BotRun:
-    """The fields of an `Outcome`. The scores are None if the episode could not be started."""
+class BotRun(Run):
+    """One bot's episode, with the attributes that `tournament --json` prints."""
 
-    bot: str
-    seed: int
-    seconds: float | None = None
-    survived: float | None = None
-    deaths: int | None = None
-    distance: float | None = None
-    captures: int | None = None
-    islands: int | None = None
-    reachable_islands: int | None = None
-    status: str
-    message: str = ""
-    thinking_seconds: float | None = None
-    slowest_decision: float | None = None
-    late_decisions: int | None = None
-    output: str = field(default="", repr=False)
-    observed: str = field(default="", repr=False)
-    """The observer's CSV up to the failure. Like `output`, it is kept only if there was one."""
+    keys = ("bot", "seed")
+    columns: ClassVar = {column.name: column for column in BOT_COLUMNS}
+    observed: str = ""
+    """The observer's CSV up to a failure."""
 
     @property
     def finished(self) -> bool:
         return self.status == "finished"
 
+    @property
+    def failed(self) -> bool:
+        return not self.finished
 
-def as_json(run: SolverRun | BotRun) -> dict[str, Any]:
-    """Without the long texts."""
-    return {part.name: getattr(run, part.name) for part in fields(run) if part.repr}
+
+def as_json(run: Run) -> dict[str, Any]:
+    listed = (name for name, column in run.columns.items() if column.listed)
+    return {name: getattr(run, name) for name in (*run.keys, *listed)}

@@ -1,33 +1,19 @@
 """What the episodes of a tournament say: each bot's scores, with intervals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from botbench.experiments.results.columns import BOT_COLUMNS, Column, mean
 from botbench.experiments.results.comparison import grouped
 from botbench.experiments.results.records import BotRun, Contender
-from botbench.experiments.results.statistics import Estimate, mean, median, share
+from botbench.experiments.results.statistics import Estimate, median
 
-
-def _island_share(run: BotRun) -> float | None:
-    if run.islands is None or not run.reachable_islands:
-        return None
-    return run.islands / run.reachable_islands
-
-
-MEASURES: dict[str, Callable[[BotRun], float | None]] = {
-    "survived": lambda run: run.survived,
-    "deaths": lambda run: run.deaths,
-    "distance": lambda run: run.distance,
-    "captures": lambda run: run.captures,
-    "islands": lambda run: run.islands,
-    "island_share": _island_share,
-}
+MEASURES = [column for column in BOT_COLUMNS if column.summary is mean]
 
 
 @dataclass(frozen=True)
 class Score:
-    by_seed: dict[int, float]
     mean: Estimate | None
     median: float | None
 
@@ -36,11 +22,13 @@ class Score:
 class BotStanding:
     bot: Contender
     runs: list[BotRun]
-    never_died: Estimate | None
-    """The share of all episodes that it played to the end without a death."""
     scores: dict[str, Score]
     """For each of `MEASURES`, over the finished episodes to which it applies."""
-    slowest_decision: float | None
+
+    @property
+    def never_died(self) -> Estimate | None:
+        """The share of all episodes that it played to the end without a death."""
+        return self.scores["never_died"].mean
 
 
 @dataclass(frozen=True)
@@ -55,9 +43,9 @@ class Tournament:
         return [run for standing in self.standings for run in standing.runs]
 
     @property
-    def measures(self) -> list[str]:
+    def measures(self) -> list[Column]:
         """Those that apply to this kind of level."""
-        return [name for name in MEASURES if any(s.scores[name].by_seed for s in self.standings)]
+        return [column for column in MEASURES if column.values(self.runs)]
 
 
 def summarise_tournament(
@@ -69,23 +57,6 @@ def summarise_tournament(
     )
 
 
-def never_died(run: BotRun) -> bool:
-    return run.finished and run.deaths == 0
-
-
 def _standing(bot: Contender, runs: list[BotRun]) -> BotStanding:
-    finished = [run for run in runs if run.finished]
-    decisions = [run.slowest_decision for run in runs if run.slowest_decision is not None]
-    return BotStanding(
-        bot=bot,
-        runs=runs,
-        never_died=share(sum(map(never_died, runs)), len(runs)),
-        scores={name: _score(finished, measure) for name, measure in MEASURES.items()},
-        slowest_decision=max(decisions, default=None),
-    )
-
-
-def _score(runs: list[BotRun], measure: Callable[[BotRun], float | None]) -> Score:
-    by_seed = {run.seed: value for run in runs if (value := measure(run)) is not None}
-    values = list(by_seed.values())
-    return Score(by_seed, mean(values), median(values))
+    scores = {each.name: Score(each.estimate(runs), median(each.values(runs))) for each in MEASURES}
+    return BotStanding(bot, runs, scores)

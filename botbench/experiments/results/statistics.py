@@ -1,15 +1,15 @@
-"""Means, shares and paired differences, each with its 95% confidence interval."""
+"""Means and shares, each with its 95% confidence interval.
+
+SciPy's statistics take half a second to import, so they are loaded when first needed.
+"""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
-UPPER_TAIL = 0.975
-Key = TypeVar("Key", bound=Hashable)
+CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -26,34 +26,28 @@ class Estimate:
         return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
 
 
-def mean(values: Sequence[float]) -> Estimate | None:
-    """Student's t interval."""
-    count = len(values)
-    if count == 0:
-        return None
-    sample = np.asarray(values, dtype=np.float64)
-    centre = float(sample.mean())
-    if count == 1:
-        return Estimate(centre, None, None, count)
-    margin = float(stdtrit(count - 1, UPPER_TAIL) * sample.std(ddof=1)) / math.sqrt(count)
-    return Estimate(centre, centre - margin, centre + margin, count)
+def mean(
+    values: Sequence[float], least: float = -math.inf, most: float = math.inf
+) -> Estimate | None:
+    """Student's t interval, cut to the values that are possible."""
+    from scipy.stats import t
+
+    if len(values) < 2:
+        return Estimate(values[0], None, None, 1) if values else None
+    centre, error = float(np.mean(values)), np.std(values, ddof=1) / math.sqrt(len(values))
+    ends = centre + error * np.array(t.interval(CONFIDENCE, len(values) - 1))
+    low, high = ends.clip(min(least, centre), max(most, centre)).tolist()
+    return Estimate(centre, low, high, len(values))
 
 
 def share(hits: int, count: int) -> Estimate | None:
     """Wilson's interval, which stays honest at none and at all."""
+    from scipy.stats import binomtest
+
     if count == 0:
         return None
-    square = float(ndtri(UPPER_TAIL)) ** 2
-    centre = (hits + square / 2) / (count + square)
-    margin = math.sqrt(square * (hits * (count - hits) / count + square / 4)) / (count + square)
-    value = hits / count
-    low, high = max(0.0, centre - margin), min(1.0, centre + margin)
-    return Estimate(value, min(low, value), max(high, value), count)
-
-
-def paired_difference(first: Mapping[Key, float], second: Mapping[Key, float]) -> Estimate | None:
-    """The mean of first minus second, over the instances that both have."""
-    return mean([value - second[key] for key, value in first.items() if key in second])
+    low, high = binomtest(hits, count).proportion_ci(CONFIDENCE, method="wilson")
+    return Estimate(hits / count, float(low), float(high), count)
 
 
 def median(values: Sequence[float]) -> float | None:

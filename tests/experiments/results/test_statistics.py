@@ -1,7 +1,7 @@
 import pytest
 from scipy import stats
 
-from botbench.experiments.results.statistics import mean, paired_difference, share
+from botbench.experiments.results.statistics import mean, share
 
 
 @pytest.mark.parametrize(("hits", "count"), [(0, 10), (3, 7), (58, 100), (100, 100)])
@@ -11,12 +11,9 @@ def test_a_share_has_wilsons_interval(hits, count):
     assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))
 
 
-def test_a_difference_pairs_the_instances_that_both_have():
-    first, second = {1: 5, 2: 9, 3: 4, 4: 100}, {3: 1, 2: 5, 1: 3, 5: 0}
-    expected = stats.ttest_rel([5, 9, 4], [3, 5, 1]).confidence_interval()
-    estimate = paired_difference(first, second)
-    assert (estimate.value, estimate.count, estimate.excludes_zero) == (3, 3, True)
-    assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))
+def test_a_mean_has_students_interval():
+    expected = stats.ttest_1samp([2, 4, 3], 0).confidence_interval()
+    assert (mean([2, 4, 3]).low, mean([2, 4, 3]).high) == pytest.approx(tuple(expected))
 
 
 def test_one_observation_has_no_interval():

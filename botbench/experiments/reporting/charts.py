@@ -1,0 +1,88 @@
+"""What the charts share, and their files: PNG for the page and PDF for a paper.
+
+Matplotlib is slow to import, so it is loaded only when a chart has to be drawn.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from botbench.formats.files import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers do so in grey.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
+MOST_SHOWN = 24
+_MARKERS = "osD^vP<X>"
+_LONGEST_NAME = 40
+_STYLE: Any = {
+    "figure.figsize": (6.8, 3.3),
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    caption: str
+    draw: Callable[[Figure], None]
+
+
+def save_chart(chart: Chart, png: Path, stamp: str) -> None:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(layout="constrained")
+        chart.draw(figure)
+        with replacing(png.with_suffix(".pdf")) as draft:
+            figure.savefig(draft, metadata={"CreationDate": None})
+        figure.set_layout_engine("none")  # It is laid out already, which took half of the time.
+        with replacing(png) as draft:
+            figure.savefig(draft, dpi=200, metadata={"Comment": stamp})
+
+
+def look(rank: int) -> dict[str, Any]:
+    return {"color": COLOURS[rank % len(COLOURS)], "marker": _MARKERS[rank % len(_MARKERS)]}
+
+
+def short_name(name: str) -> str:
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    if len(name) <= _LONGEST_NAME:
+        return name
+    return "\N{HORIZONTAL ELLIPSIS}" + name.rpartition("/")[2][-_LONGEST_NAME:]
+
+
+def line_chart(figure: Figure, curves: Sequence[tuple[str, Any, Any]], **style: Any) -> Axes:
+    """A line for each named pair of coordinates, with the legend above them."""
+    curves = curves[:MOST_SHOWN]
+    names = [short_name(name) for name, _, _ in curves]
+    columns = min(4, 80 // (8 + max(map(len, names), default=0)))
+    figure.set_figheight(3.3 + 0.2 * len(curves) / columns)
+    axes = figure.subplots()
+    handles = [
+        axes.plot(x, y, **look(rank), markevery=1 + len(x) // 40, clip_on=False, **style)[0]
+        for rank, (_, x, y) in enumerate(curves)
+    ]
+    if handles:
+        figure.legend(handles, names, loc="outside upper center", ncols=columns)
+    axes.grid()
+    return axes
