@@ -1,13 +1,14 @@
 """Write a level or a problem as PDDL, for any planner."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from botbench.api.load_problem import is_path, load_problem
+from botbench.adapters.sources import is_path, load_problem
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError
-from botbench.formats.files import AnyPath
+from botbench.formats.files import Any
 from botbench.pddl import check_encoding, write_pddl
+from botbench.planning.kinds import KINDS
 
 
 def export_pddl(
@@ -25,7 +26,10 @@ def export_pddl(
             raise InputError("only STRIPS comes without action costs; choose the encoding strips")
         encoding = "strips-unit"
     problem = load_problem(source, graph)
-    if not isinstance(problem, DetourProblem):
+    if encoding not in KINDS[problem.kind].pddl_encodings:
         place = f"{source}: " if is_path(source) else ""
-        raise InputError(f"{place}this is a tour; PDDL is for water, flood and detour problems")
-    return write_pddl(problem, out, encoding)
+        raise InputError(
+            f"{place}this is a {problem.kind} problem; "
+            "PDDL is for detour problems and levels with flags"
+        )
+    return write_pddl(cast(DetourProblem, problem), out, encoding)

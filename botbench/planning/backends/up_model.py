@@ -35,7 +35,7 @@ from botbench.pddl.parts import (
     results,
     useful_edges,
 )
-from botbench.planning.trial import tiny_problem
+from botbench.planning.kinds import tiny_problem
 
 _SETTLE = ["settle"]
 
