@@ -6,7 +6,7 @@ from typing import Any, cast
 from botbench.adapters.sources import is_path, load_problem
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError
-from botbench.formats.files import Any
+from botbench.formats.files import AnyPath
 from botbench.pddl import check_encoding, write_pddl
 from botbench.planning.kinds import KINDS
 
