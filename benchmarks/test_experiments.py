@@ -66,7 +66,7 @@ def fill(folder, solvers, sizes, seeds):
     instances = [Instance(2**n, seed, f"{n}-{seed}") for n in range(sizes) for seed in range(seeds)]
     with open_store(folder) as store:
         store.begin(experiment, contenders, "botbench compare")
-        store.add_instances(experiment, "made up", instances)
+        store.add_instances(experiment, [(each, "made up") for each in instances])
         for contender in contenders:
             for instance in instances:
                 record = {"status": "feasible", "cost": rng.randint(1000, 1200) * instance.size}

@@ -74,11 +74,10 @@ def _ladder(text: str) -> list[int]:
 
 def _show_tables(comparison: "Comparison") -> None:
     from botbench.experiments.reporting import solver_tables
-    from botbench.families.generated import find_family
 
     # It must fit 80 columns, and the remarks name every cause but running out of time.
     experiment.show(solver_tables.depth_table(comparison).without_last_column())
-    if find_family(comparison.family).problem_kind == "tour":
+    if comparison.family.startswith("maze"):
         experiment.show(solver_tables.gap_table(comparison).transposed("Medkits"), wide=True)
     experiment.show(solver_tables.effort_table(comparison))
 

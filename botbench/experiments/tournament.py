@@ -13,11 +13,10 @@ from botbench.experiments.episodes.bot_worker import BotWorker, check_episode
 from botbench.experiments.progress import Progress
 from botbench.experiments.results.records import BotRun, Contender, Experiment, Record, digest
 from botbench.experiments.results.scores import Tournament, summarise_tournament
-from botbench.experiments.running.command_line import command_line
 from botbench.experiments.running.fingerprints import Snapshot, distinct, own_code
-from botbench.experiments.running.instances import level_conditions, level_supply
-from botbench.experiments.running.runner import RunOptions, open_runner, seed_range
-from botbench.experiments.running.solver_entrant import describe_all
+from botbench.experiments.running.runner import RunOptions, command_line, open_runner, seed_range
+from botbench.experiments.running.solver_launcher import describe_all
+from botbench.experiments.running.sources import level_conditions, level_specs
 from botbench.formats.files import AnyPath
 from botbench.formats.settings import read_settings
 from botbench.generators.catalog import level_parameters
@@ -63,7 +62,7 @@ def tournament(
     command = command_line(
         "tournament",
         kind,
-        settings,
+        settings=settings,
         bot=[contender.name for contender in contenders],
         config=configs,
         seeds=seeds,
@@ -74,10 +73,11 @@ def tournament(
     )
     conditions = limits | {"solver": spec.name} | level_conditions(merged)
     experiment = Experiment("tournament", kind, conditions)
-    supply, runs = level_supply(kind, merged, seed_list[0]), []
-    with open_runner(experiment, launchers, supply, command, options) as runner:
+    levels, runs = level_specs(kind, merged, seed_list), []
+    with open_runner(options, levels[0]) as runner:
+        runner.begin(experiment, launchers, command)
         runner.progress.expect(len(launchers) * seeds)
-        for name, instance, record, reused in runner.run(launchers, 0, seed_list, f"{kind} levels"):
+        for name, instance, record, reused in runner.run(launchers, levels, f"{kind} levels"):
             runs.append(BotRun(bot=name, seed=instance.seed, **record))
             runner.progress.result(runs[-1], reused)
         written = runner.finish()

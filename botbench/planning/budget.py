@@ -8,14 +8,13 @@ from typing import Any, Self
 
 from botbench.core.check import Problem
 from botbench.core.errors import InputError
-from botbench.core.limits import MAX_BUDGET_SECONDS
+from botbench.core.limits import MAX_BUDGET_SECONDS, as_seed
 from botbench.core.rules import THINKING_SECONDS
-from botbench.core.seeds import as_seed
 from botbench.planning.host import from_json, host_solver
-from botbench.planning.protocol import Answer
+from botbench.planning.kinds import tiny_problem
+from botbench.planning.protocol import Answer, Status
 from botbench.planning.registry import SolverInfo, resolve
 from botbench.planning.result import Result, judge
-from botbench.planning.trial import tiny_problem
 from botbench.supervisor.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 
 LOAD_SECONDS = 60.0
@@ -93,7 +92,7 @@ class SolverWorker:
             self._worker.clear_output()
             result = self._timed_run(problem, budget, deadline, work, seed)
         except _Fault as fault:
-            result = Result(status=fault.status, message=fault.message)
+            result = Result(status=Status(fault.status), message=fault.message)
         except KeyboardInterrupt:
             self._kill()
             raise
@@ -185,7 +184,7 @@ class SolverWorker:
             answer = self._best_answer(began + budget)
         except _Fault as fault:
             seconds = time.perf_counter() - began
-            return Result(status=fault.status, message=fault.message, seconds=seconds)
+            return Result(status=Status(fault.status), message=fault.message, seconds=seconds)
         seconds = min(time.perf_counter() - began, budget)
         result = judge(problem, replace(answer, plan=from_json(answer.plan)))
         return replace(result, seconds=seconds)

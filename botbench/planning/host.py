@@ -9,24 +9,47 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from numbers import Real
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import psutil
 
 from botbench.core.errors import Failure, IllegalPlan, InputError
-from botbench.planning.faults import MESSAGE_LENGTH, fault_from
 from botbench.planning.plugins import Plugin
 from botbench.planning.protocol import Answer, Deadline
 from botbench.planning.registry import build
 from botbench.supervisor.channel import Channel
 from botbench.supervisor.processes import descendants, end_own_descendants
 
+MESSAGE_LENGTH = 2000
+
 Reply = tuple[str, Any]
 """`done` with a value, or `bad_input` or a harness status with a message."""
 
 
+class Fault(NamedTuple):
+    status: str
+    message: str
+
+
+def fault_from(error: BaseException, own_file: Path | None) -> Fault:
+    """A crash is placed in the plug-in's own file, if it passed through there."""
+    if isinstance(error, IllegalPlan):
+        return Fault("invalid", str(error))
+    if isinstance(error, Failure):
+        return Fault(getattr(error, "status", "crashed"), str(error))
+    if isinstance(error, MemoryError):
+        return Fault("out_of_memory", str(error) or "an allocation failed")
+    if isinstance(error, ModuleNotFoundError):
+        return Fault("unavailable", f"{error}; install the package that has it")
+    frames = traceback.extract_tb(error.__traceback__)
+    place = ([frame for frame in frames if Path(frame.filename) == own_file] or frames)[-1]
+    cause = " ".join(f"{type(error).__name__}: {error}"[:MESSAGE_LENGTH].split()).removesuffix(":")
+    return Fault("crashed", f"{cause} ({place.filename}, line {place.lineno})")
+
+
 def host_solver(channel: Channel, spec: Plugin) -> None:
-    host = _Host(channel, spec)
+    host = _SolverHost(channel, spec)
     requests: dict[str, Callable[..., Reply]] = {
         "load": host.load,
         "warm_up": host.warm_up,
@@ -47,7 +70,7 @@ def host_solver(channel: Channel, spec: Plugin) -> None:
         channel.send(reply)
 
 
-class _Host:
+class _SolverHost:
     def __init__(self, channel: Channel, spec: Plugin) -> None:
         self.channel = channel
         self.spec = spec

@@ -1,4 +1,4 @@
-"""From a typed name, such as `labels` or `my.py:Mine[depth=3]`, to a solver or bot."""
+"""From a typed name, such as `labels` or `my.py:Mine[depth=3]`, to a solver, bot or family."""
 
 import inspect
 import json
@@ -77,11 +77,12 @@ def option_names(plugin_class: type) -> tuple[str, ...]:
 
 @cache
 def installed(group: str) -> dict[str, str]:
-    """The names and targets of the entry points in `botbench.solvers` or `botbench.bots`."""
+    """The names and targets of the entry points in a group such as `botbench.solvers`."""
     return {point.name: point.value for point in entry_points(group=group)}
 
 
-def find(name: Any, group: str) -> Plugin:
+def find(name: Any, group: str, built_in: Iterable[str] = ()) -> Plugin:
+    """A misspelt name is also held against the `built_in` ones, which are no plug-ins."""
     if isinstance(name, Plugin):
         return name
     if not isinstance(name, str):
@@ -93,8 +94,9 @@ def find(name: Any, group: str) -> Plugin:
     if base.endswith(".py"):
         raise InputError(f"{base}: name the class too, as in {base}:ClassName")
     if base not in installed(group):
-        noun = group.removeprefix("botbench.").removesuffix("s")
-        raise InputError(f"unknown {noun} {base!r}; {did_you_mean(base, installed(group))}")
+        noun = group.removeprefix("botbench.").replace("ies", "y").removesuffix("s")
+        hint = did_you_mean(base, [*built_in, *installed(group)])
+        raise InputError(f"unknown {noun} {base!r}; {hint}")
     return Plugin(name, installed(group)[base], options)
 
 

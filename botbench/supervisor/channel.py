@@ -32,7 +32,7 @@ class Channel:
     def __init__(self) -> None:
         self._incoming = os.fdopen(os.dup(0), "rb")
         self._outgoing = os.fdopen(os.dup(1), "wb")
-        self._sending = threading.Lock()  # Solvers may offer plans from several threads.
+        self._sending = threading.Lock()  # A worker may send from several threads.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
 

@@ -34,7 +34,7 @@ def time_solver(request: pytest.FixtureRequest) -> "Callable[..., Result]":
         rounds: int = 3,
     ) -> "Result":
         __tracebackhide__ = True
-        from botbench.api.load_problem import load_problem
+        from botbench.adapters.sources import load_problem
         from botbench.families.generated import family_level
         from botbench.planning.budget import SolverWorker
 

@@ -9,7 +9,7 @@ import pytest
 
 from botbench import InputError, compare
 from botbench.experiments.progress import Progress
-from botbench.experiments.running import instances
+from botbench.families.generated import GeneratedFamily
 from tests.experiments.support import copy_plugins, lines, marked_processes, start, stored_runs
 
 
@@ -37,14 +37,14 @@ def tours(tmp_path, no_charts):
 def test_a_solver_is_dropped_once_it_fails(tours, my):
     comparison = tours(f"{my}:InOrder[largest=7]", f"{my}:InOrder", sizes=[10, 6, 8], jobs=2)
     unlimited, limited = comparison.standings
-    assert (unlimited.deepest, unlimited.failure, unlimited.expansions) == (10, None, 10)
+    assert (unlimited.deepest, unlimited.failure) == (10, None)
     assert (limited.deepest, limited.failure.status) == (6, "gave_up")
     assert [run.size for run in limited.runs] == [6, 6, 8, 8]
 
 
 def test_only_what_is_missing_is_run(tours, my, log, tmp_path, monkeypatch):
-    made, family_level = [], instances.family_level
-    monkeypatch.setattr(instances, "family_level", lambda *a: made.append(a) or family_level(*a))
+    made, level = [], GeneratedFamily.level
+    monkeypatch.setattr(GeneratedFamily, "level", lambda *a: made.append(a) or level(*a))
     solver, other = f"{my}:InOrder[log={log}]", f"{my}:InOrder[log={log},largest=99]"
     first = tours(solver, other)
     assert (len(lines(log)), len(made)) == (4, 2)

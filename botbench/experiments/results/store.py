@@ -13,6 +13,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
+
 from botbench.core.errors import Failure, InputError
 from botbench.experiments.results.records import Contender, Experiment, Instance, Record, digest
 from botbench.formats.files import AnyPath
@@ -63,20 +65,14 @@ class Store:
         with self._db:
             self._put("experiments", experiment.id, _json(experiment))
             self._put("commands", experiment.id, command)
-            self.add_contenders(experiment, contenders)
-
-    def add_contenders(self, experiment: Experiment, contenders: Iterable[Contender]) -> None:
-        with self._db:
             for each in contenders:
                 self._put("contenders", experiment.id, each.name, each.fingerprint, _json(each))
 
-    def add_instances(
-        self, experiment: Experiment, recipe: str, instances: Iterable[Instance]
-    ) -> None:
+    def add_instances(self, experiment: Experiment, made: Iterable[tuple[Instance, str]]) -> None:
+        """Each with its recipe."""
         with self._db:
-            for each in instances:
-                place = experiment.id, each.size, each.seed
-                self._put("instances", *place, recipe, each.digest)
+            for each, recipe in made:
+                self._put("instances", experiment.id, each.size, each.seed, recipe, each.digest)
 
     def add_run(
         self, contender: Contender, instance: Instance, record: Record, machine: dict[str, Any]
@@ -182,29 +178,18 @@ def _prepare(connection: sqlite3.Connection, path: AnyPath) -> None:
 
 
 @contextmanager
-def taking_turns(folder: AnyPath, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Make the folder, and wait until no other experiment runs in it.
-
-    SQLite's lock on an empty file is portable, and ends with its process however that ends.
-    """
+def taking_turns(folder: AnyPath, tell: Callable[[str], None]) -> Iterator[None]:
+    """Make the folder, and wait until no other experiment runs in it."""
+    lock = FileLock(Path(folder, ".lock"))
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        lock = sqlite3.connect(Path(folder, ".lock").absolute(), timeout=0.2)
-    except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError(f"{folder}: cannot keep results there: {cause}") from None
-    with closing(lock):
-        while not _acquired(lock, folder):
-            on_wait()
-        yield
-
-
-def _acquired(lock: sqlite3.Connection, folder: AnyPath) -> bool:
+        lock.acquire(blocking=False)
+    except Timeout:
+        tell(f"waiting for the other command that is running in {folder}")
+        lock.acquire()
+    except OSError as error:
+        raise InputError(f"{folder}: cannot keep results there: {error.strerror}") from None
     try:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise InputError(f"{folder}: cannot keep results there: {error}") from None
-        return False
-    return True
+        yield
+    finally:
+        lock.release()

@@ -1,9 +1,13 @@
-"""One core with the warm workers that are pinned to it, and the jobs that run there."""
+"""Jobs, and running them on this machine, one core for each."""
 
+import queue
 import shutil
 import tempfile
+import threading
 import uuid
+from collections import deque
 from collections.abc import Container, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -11,10 +15,11 @@ from typing import Any, NamedTuple, Protocol
 from botbench.core.errors import InputError
 from botbench.experiments.results.records import Contender, Instance, Record
 from botbench.experiments.running.fingerprints import Snapshot
+from botbench.experiments.running.machine import choose_cores, describe_machine
 from botbench.planning.plugins import Plugin
 
 
-class Entrant(Protocol):
+class Launcher(Protocol):
     """How a contender is run. It is sent to the machine that runs it."""
 
     @property
@@ -31,13 +36,13 @@ class Entrant(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    entrant: Entrant
+    launcher: Launcher
     instance: Instance
     content: Any
 
     @property
     def fingerprint(self) -> str:
-        return self.entrant.contender.fingerprint
+        return self.launcher.contender.fingerprint
 
 
 class Done(NamedTuple):
@@ -50,11 +55,16 @@ class Executor(Protocol):
     def run(self, jobs: list[Job]) -> Iterator[Done]:
         """Yield each job as it ends."""
 
+    def keep_only(self, fingerprints: Container[str]) -> None:
+        """The other contenders will not run again soon."""
+
     def close(self) -> None:
         """End every worker. Closing twice is harmless."""
 
 
-class Bench:
+class CoreWorkers:
+    """The warm workers that are pinned to one core."""
+
     def __init__(self, core: int) -> None:
         self._core = core
         self._workers: dict[str, tuple[list[Plugin], Any]] = {}
@@ -65,7 +75,7 @@ class Bench:
 
     def run(self, job: Job) -> Record:
         try:
-            return job.entrant.run(self._worker_for(job), job.content, job.instance.seed)
+            return job.launcher.run(self._worker_for(job), job.content, job.instance.seed)
         except InputError as error:  # A plug-in's mistake that shows only now stops no other.
             return {"status": "crashed", "message": str(error)}
 
@@ -84,12 +94,82 @@ class Bench:
         shutil.rmtree(self._spare_folder, ignore_errors=True)
 
     def _worker_for(self, job: Job) -> Any:
-        plugins = [snapshot.placed(self._spare_folder) for snapshot in job.entrant.snapshots]
+        plugins = [snapshot.placed(self._spare_folder) for snapshot in job.launcher.snapshots]
         if self.is_warm_for(job):
             loaded, worker = self._workers[job.fingerprint]
             if [each.file for each in loaded] == [each.file for each in plugins]:
                 return worker
             worker.close()
-        worker = job.entrant.open(plugins, self._core)
+        worker = job.launcher.open(plugins, self._core)
         self._workers[job.fingerprint] = plugins, worker
         return worker
+
+
+class Pool:
+    """A thread for each core hands jobs to that core's workers, and only waits for them."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs, self._claims = jobs, ExitStack()
+        self._cores: list[CoreWorkers] = []
+        self._threads: list[threading.Thread] = []
+        self._waiting: dict[str, deque[Job]] = {}
+        self._lock = threading.Lock()
+
+    def run(self, jobs: list[Job]) -> Iterator[Done]:
+        machine = describe_machine()
+        # Not before now, since the command may have waited for its folder.
+        self._cores = self._cores or [*map(CoreWorkers, choose_cores(self._jobs, self._claims))]
+        for job in jobs:
+            self._waiting.setdefault(job.fingerprint, deque()).append(job)
+        ended: queue.SimpleQueue = queue.SimpleQueue()
+        self._threads = [
+            threading.Thread(target=self._work, args=(core, ended), daemon=True)
+            for core in self._cores
+        ]
+        for thread in self._threads:
+            thread.start()
+        for _ in jobs:
+            outcome = ended.get()
+            if isinstance(outcome, Exception):
+                raise outcome
+            job, record = outcome
+            yield Done(job, record, machine)
+        for thread in self._threads:
+            thread.join()
+
+    def keep_only(self, fingerprints: Container[str]) -> None:
+        for core in self._cores:
+            core.keep_only(fingerprints)
+
+    def close(self) -> None:
+        with self._lock:
+            self._waiting.clear()
+        # A job that loses its worker may start another, so keep killing until it has returned.
+        while busy := [thread for thread in self._threads if thread.is_alive()]:
+            for core in self._cores:
+                core.interrupt()
+            busy[0].join(0.02)
+        for core in self._cores:
+            core.close()
+        self._claims.close()
+
+    def _work(self, core: CoreWorkers, ended: queue.SimpleQueue) -> None:
+        try:
+            while job := self._take(core):
+                ended.put((job, core.run(job)))
+        except Exception as error:
+            ended.put(error)
+
+    def _take(self, core: CoreWorkers) -> Job | None:
+        """Prefer a contender that is warm here, and then one that is warm nowhere."""
+
+        def reluctance(line: deque[Job]) -> tuple[bool, bool]:
+            warm_elsewhere = any(other.is_warm_for(line[0]) for other in self._cores)
+            return not core.is_warm_for(line[0]), warm_elsewhere
+
+        with self._lock:
+            lines = [line for line in self._waiting.values() if line]
+            if not lines:
+                self._waiting.clear()
+                return None
+            return min(lines, key=reluctance).popleft()

@@ -1,22 +1,21 @@
 """The runner behind `compare` and `tournament`: do what the store lacks, and store it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
 from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from botbench.core.errors import InputError
 from botbench.experiments.progress import Progress
 from botbench.experiments.report import Report, write_report
 from botbench.experiments.results.records import Experiment, Instance, Record
 from botbench.experiments.results.store import FILE_NAME, Store, open_store, taking_turns
-from botbench.experiments.running.instances import Supply
-from botbench.experiments.running.jobs import Entrant, Executor, Job
+from botbench.experiments.running.jobs import Executor, Job, Launcher, Pool
 from botbench.experiments.running.machine import usable_cores
-from botbench.experiments.running.pool import Pool
+from botbench.experiments.running.sources import InstanceSpec, Prepared
 from botbench.formats.files import AnyPath, check_folder
 
 MAX_SEEDS = 100_000
@@ -61,43 +60,55 @@ def seed_range(count: int, first: int) -> range:
     return range(first, first + count)
 
 
+def command_line(*arguments: str, settings: Mapping[str, Any], **options: Any) -> str:
+    """A `botbench` command. A list repeats its option, and None leaves it out."""
+    words = ["botbench", *arguments]
+    options["set"] = [f"{key}={'' if value is None else value}" for key, value in settings.items()]
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is not None:
+                words += [f"--{name.replace('_', '-')}", str(value)]
+    return shlex.join(words)
+
+
 class Runner:
-    """Levels are made between batches of runs, so that making them never disturbs a clock."""
+    """Instances are made between batches of runs, so that making them never disturbs a clock."""
+
+    experiment: Experiment
 
     def __init__(
-        self,
-        store: Store,
-        experiment: Experiment,
-        supply: Supply,
-        options: RunOptions,
-        executor: Executor,
+        self, store: Store, executor: Executor, options: RunOptions, made: dict[Any, Prepared]
     ) -> None:
-        self.experiment, self.progress = experiment, options.progress
-        self._store, self._supply, self._out, self._executor = store, supply, options.out, executor
+        self.progress = options.progress
+        self._store, self._executor, self._out, self._made = store, executor, options.out, made
+
+    def begin(self, experiment: Experiment, launchers: Sequence[Launcher], command: str) -> None:
+        self.experiment = experiment
+        self._store.begin(experiment, [each.contender for each in launchers], command)
+
+    def keep_workers(self, launchers: Iterable[Launcher]) -> None:
+        """Free the memory of the others' workers."""
+        self._executor.keep_only({each.contender.fingerprint for each in launchers})
 
     def run(
-        self, entrants: Sequence[Entrant], size: int, seeds: Iterable[int], title: str
+        self, launchers: Sequence[Launcher], specs: Iterable[InstanceSpec], title: str
     ) -> Iterator[Finished]:
-        """Yield every entrant's run on every seed of this size, stored or new."""
-        waiting = iter(seeds)
+        """Yield every contender's run on every instance, stored or new."""
+        waiting = iter(specs)
         while True:
-            self.progress.stage(f"{title}: making levels")
-            reused, jobs = self._next_batch(entrants, size, waiting)
+            self.progress.stage(f"{title}: making instances")
+            reused, jobs = self._next_batch(launchers, waiting)
             if not reused and not jobs:
                 return
             yield from reused
-            if not jobs:
-                continue
-            self.progress.running(title)
+            if jobs:
+                self.progress.running(title)
             for job, record, machine in self._executor.run(jobs):
-                self._store.add_run(job.entrant.contender, job.instance, record, machine)
-                yield Finished(job.entrant.contender.name, job.instance, record, reused=False)
-
-    def admit(self, latecomer: Entrant) -> None:
-        self._store.add_contenders(self.experiment, [latecomer.contender])
+                self._store.add_run(job.launcher.contender, job.instance, record, machine)
+                yield Finished(job.launcher.contender.name, job.instance, record, reused=False)
 
     def finish(self) -> Report | None:
-        """Stop the workers and write the report, in which this experiment comes first."""
+        """Stop the workers and write the report, in which the last experiment comes first."""
         self._executor.close()
         if self._out is None:
             return None
@@ -105,44 +116,42 @@ class Runner:
         return write_report(self._store, Path(self._out))
 
     def _next_batch(
-        self, entrants: Sequence[Entrant], size: int, seeds: Iterator[int]
+        self, launchers: Sequence[Launcher], specs: Iterator[InstanceSpec]
     ) -> tuple[list[Finished], list[Job]]:
         reused: list[Finished] = []
         jobs: list[Job] = []
-        instances, byte_count = [], 0
-        for seed in seeds:
-            instance = self._store.instance(self._supply.recipe, size, seed)
-            if instance is None or len(self._stored(entrants, instance)) < len(entrants):
-                instance, content, weight = self._supply.make(size, seed)
-                byte_count += weight
-            stored = self._stored(entrants, instance)
+        made, recipes, byte_count = {}, [], 0
+        for spec in specs:
+            instance = self._store.instance(spec.recipe, spec.size, spec.seed)
+            if instance is None or len(self._stored(launchers, instance)) < len(launchers):
+                made[spec] = self._made.get(spec) or spec.make()
+                instance = Instance(spec.size, spec.seed, made[spec].digest)
+                byte_count += made[spec].byte_count
+            stored = self._stored(launchers, instance)
             reused += stored.values()
-            missing = [each for each in entrants if each.contender.name not in stored]
-            jobs += [Job(entrant, instance, content) for entrant in missing]
-            instances.append(instance)
+            missing = [each for each in launchers if each.contender.name not in stored]
+            jobs += [Job(launcher, instance, made[spec].content) for launcher in missing]
+            recipes.append((instance, spec.recipe))
             if byte_count > _BATCH_BYTES or len(jobs) >= _BATCH_JOBS:
                 break
-        self._store.add_instances(self.experiment, self._supply.recipe, instances)
+        self._made = made or self._made  # The referee may need them next.
+        self._store.add_instances(self.experiment, recipes)
         return reused, jobs
 
-    def _stored(self, entrants: Sequence[Entrant], instance: Instance) -> dict[str, Finished]:
-        records = {
-            each.contender.name: self._store.run(each.contender, instance) for each in entrants
-        }
+    def _stored(self, launchers: Sequence[Launcher], instance: Instance) -> dict[str, Finished]:
         return {
-            name: Finished(name, instance, record, reused=True)
-            for name, record in records.items()
-            if record and record["status"] not in RETRIED
+            each.contender.name: Finished(each.contender.name, instance, record, reused=True)
+            for each in launchers
+            if (record := self._store.run(each.contender, instance))
+            and record["status"] not in RETRIED
         }
 
 
-def _open_cluster(options: RunOptions, address: str) -> Executor:
-    from botbench.experiments.running.cluster import Cluster
+def _open_executor(options: RunOptions) -> Executor:
+    if options.scheduler:
+        from botbench.experiments.running.cluster import Cluster
 
-    return Cluster(address, options.progress)
-
-
-def _open_pool(options: RunOptions) -> Executor:
+        return Cluster(options.scheduler, options.progress)
     if options.jobs > (cores := len(usable_cores())):
         options.progress.note(
             f"each run gets a core, so {cores} will run at once, not {options.jobs}"
@@ -151,27 +160,13 @@ def _open_pool(options: RunOptions) -> Executor:
 
 
 @contextmanager
-def open_runner(
-    experiment: Experiment,
-    entrants: Sequence[Entrant],
-    supply: Supply,
-    command: str,
-    options: RunOptions,
-) -> Iterator[Runner]:
-    @cache
-    def tell_once() -> None:
-        options.progress.note(f"waiting for the other command that is running in {options.out}")
-
+def open_runner(options: RunOptions, first: InstanceSpec) -> Iterator[Runner]:
+    """The `first` instance is made before a new folder, so that bad parameters leave none."""
+    out, made = options.out, {}
     with ExitStack() as stack:
-        executor = None
-        if options.scheduler:
-            executor = stack.enter_context(closing(_open_cluster(options, options.scheduler)))
-        if options.out is not None:
-            if not Path(options.out, FILE_NAME).exists():
-                options.progress.stage("making the first level")
-                supply.make(*supply.first)  # Bad parameters must leave no folder behind.
-            stack.enter_context(taking_turns(Path(options.out), tell_once))
-        store = stack.enter_context(open_store(options.out))
-        store.begin(experiment, [entrant.contender for entrant in entrants], command)
-        executor = executor or stack.enter_context(closing(_open_pool(options)))
-        yield Runner(store, experiment, supply, options, executor)
+        executor = stack.enter_context(closing(_open_executor(options)))
+        if out is not None:
+            if not Path(out, FILE_NAME).exists():
+                made[first] = first.make()
+            stack.enter_context(taking_turns(out, options.progress.note))
+        yield Runner(stack.enter_context(open_store(out)), executor, options, made)

@@ -14,7 +14,7 @@ def test_runs_of_an_earlier_version_are_hidden_but_kept(tmp_path):
     old, new, instance = Contender("a", "old"), Contender("a", "new"), Instance(1, 0, "x")
     with open_store(tmp_path) as store:
         store.begin(EXPERIMENT, [old], "")
-        store.add_instances(EXPERIMENT, "recipe", [instance])
+        store.add_instances(EXPERIMENT, [(instance, "recipe")])
         store.add_run(old, instance, {"status": "crashed"}, {})
         store.add_run(old, instance, {"status": "optimal"}, {})
         store.begin(EXPERIMENT, [new], "")
@@ -51,7 +51,7 @@ def test_a_file_that_cannot_be_read_is_named_and_left_alone(tmp_path, spoil, cau
 
 
 def test_a_folder_is_used_by_one_experiment_at_a_time(tmp_path):
-    def give_up():
+    def give_up(message):
         raise TimeoutError
 
     with (

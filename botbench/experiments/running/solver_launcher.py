@@ -6,20 +6,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from botbench.core.errors import InputError
-from botbench.experiments.results.records import Contender, Record, digest
+from botbench.experiments.results.records import Contender, Record, SolverRun, digest
 from botbench.experiments.running.fingerprints import Snapshot, distinct
-from botbench.experiments.running.instances import Posed
+from botbench.experiments.running.sources import TimedProblem
 from botbench.planning.budget import SolverWorker
 from botbench.planning.plugins import Plugin, installed
 from botbench.planning.registry import GROUP, SolverInfo, describe, resolve
 
 _FRONTS = ("auto", "up")
 """They stand for other solvers, so they take part only when named."""
-_RECORDED = ("status", "cost", "bound", "detours", "seconds", "stats", "message")
 
 
 @dataclass(frozen=True)
-class SolverEntrant:
+class SolverLauncher:
     contender: Contender
     snapshots: tuple[Snapshot, ...]
     budget: float
@@ -28,18 +27,16 @@ class SolverEntrant:
     def open(self, plugins: list[Plugin], core: int) -> SolverWorker:
         return SolverWorker(plugins[0], self.memory_mb, core)
 
-    def run(self, worker: SolverWorker, content: Posed, seed: int) -> Record:
+    def run(self, worker: SolverWorker, content: TimedProblem, seed: int) -> Record:
         expected = self.contender.version
         if expected and not (info := worker.info).unavailable and info.version != expected:
             message = f"its version is {info.version!r} where it runs, not {expected!r}"
             return {"status": "unavailable", "message": message}
         result = worker.solve(content.problem, self.budget, seed)
-        record = {name: getattr(result, name) for name in _RECORDED}
-        output = "" if result.solved else result.output
-        return record | {"prepare_seconds": content.prepare_seconds, "output": output}
+        return SolverRun.record_of(replace(result, prepare_seconds=content.prepare_seconds))
 
 
-def solver_entrants(
+def solver_launchers(
     names: Sequence[Any] | None,
     kind: str,
     *,
@@ -47,11 +44,11 @@ def solver_entrants(
     budget: float,
     memory_mb: int,
     seeds: int,
-) -> list[SolverEntrant]:
+) -> list[SolverLauncher]:
     """The named solvers, or every installed one for this kind of problem."""
     default = [name for name in installed(GROUP) if name not in _FRONTS]
     specs = distinct([resolve(name) for name in names or default])
-    entrants = []
+    launchers = []
     for spec, info in zip(specs, describe_all(specs, memory_mb, bool(names)), strict=True):
         if not names and info.kinds and kind not in info.kinds:
             continue
@@ -66,8 +63,8 @@ def solver_entrants(
             proves_optimality=info.proves_optimality,
             specialised=info.specialised,
         )
-        entrants.append(SolverEntrant(contender, (snapshot,), budget, memory_mb))
-    return entrants
+        launchers.append(SolverLauncher(contender, (snapshot,), budget, memory_mb))
+    return launchers
 
 
 def describe_all(specs: list[Plugin], memory_mb: int, named: bool) -> list[SolverInfo]:
