@@ -10,8 +10,8 @@ from botbench.core.check import Problem
 from botbench.core.level import Level
 from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.tour import TourProblem
+from botbench.formats.documents import read_json
 from botbench.formats.files import AnyPath, naming
-from botbench.formats.large_json import read_large_json
 from botbench.formats.levels import level_from_document
 from botbench.planning.kinds import problem_from_document
 
@@ -46,7 +46,7 @@ def _read(path: AnyPath) -> Level | Problem:
         from botbench.formats.tsplib import read_tsplib
 
         return read_tsplib(path)
-    document = read_large_json(path)
+    document = read_json(path)
     with naming(path):
         return _from_document(document)
 

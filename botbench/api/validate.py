@@ -22,6 +22,8 @@ _JSON_START = re.compile(rb"[^!-~]*[\[{]")
 
 @dataclass(frozen=True)
 class Validation:
+    """Whether a plan is valid, with its cost or else its first fault."""
+
     valid: bool
     cost: float | None = None
     detours: int | None = None

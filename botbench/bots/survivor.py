@@ -99,6 +99,8 @@ class Forager(Walker):
         node, health = nearest_node(task.known, observation.position), observation.health
         horizon = health / self.known.drain + LOOKAHEAD_SECONDS
         problem = task.problem(node, health, self._back_at - observation.time, horizon)
+        if not self._planner.solves(problem.kind):  # It was chosen for levels with flags.
+            self._planner = Planner()
         return problem.pickups(self._planner.plan_or_none(problem, self._seed) or [])
 
     def _blames_a_shortcut(self, observation: Observation) -> bool:

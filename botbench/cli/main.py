@@ -2,16 +2,26 @@
 
 import io
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 
 import typer
 
 from botbench.core.errors import Failure, InputError
 
-COMMANDS = (
-    "compare", "solve", "validate", "solvers", "generate", "pddl",
-    "run", "tournament", "report", "serve", "connect", "observe",
-)  # fmt: skip
+COMMANDS = {
+    "compare": "compare:command",
+    "solve": "solve:solve",
+    "validate": "solve:validate",
+    "solvers": "solvers:command",
+    "generate": "generate:command",
+    "pddl": "pddl:command",
+    "run": "run:run",
+    "tournament": "run:tournament",
+    "report": "report:command",
+    "serve": "network:serve",
+    "connect": "network:connect",
+    "observe": "network:observe",
+}
 
 app = typer.Typer(
     help="Compare planners and game bots under a thinking budget.",
@@ -20,8 +30,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in COMMANDS:
-    command = import_module(f"botbench.cli.{name}").command
+for name, place in COMMANDS.items():
+    command = resolve_name(f"botbench.cli.{place}")
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)
     else:

@@ -1,4 +1,4 @@
-"""`botbench solve`."""
+"""`botbench solve` and `botbench validate`."""
 
 import textwrap
 from pathlib import Path
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SHOWN_PLAN_LENGTH = 400
 
 
-def command(
+def solve(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
     solver: options.Solver = "auto",
     budget: options.Budget = 2.0,
@@ -30,10 +30,10 @@ def command(
     failed = False
     with SolverWorker(solver, memory) as worker:
         # Imported only now, so that this process and the worker load side by side.
-        from botbench.api.solve import solve
+        from botbench.api import solve as api
 
         for file in files:
-            result = solve(file, worker, budget, graph=graph, seed=seed)
+            result = api.solve(file, worker, budget, graph=graph, seed=seed)
             failed |= result.status.is_fault
             if as_json:
                 print_json({key: value for key, value in vars(result).items() if key != "output"})
@@ -43,7 +43,7 @@ def command(
 
 
 def _summary(result: "Result") -> str:
-    facts = [result.status]
+    facts = [str(result.status)]
     if result.cost is not None:
         facts.append(f"cost {result.cost}")
     if result.bound is not None and result.status != "optimal":
@@ -60,3 +60,28 @@ def _summary(result: "Result") -> str:
             "  plan: " + textwrap.shorten(", ".join(steps), _SHOWN_PLAN_LENGTH, placeholder=rest)
         )
     return "\n".join(lines)
+
+
+def validate(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A level, problem or TSPLIB file.")],
+    plan: Annotated[
+        Path, typer.Argument(metavar="PLAN", help="A planner's plan file, JSON or a tour.")
+    ],
+    graph: Annotated[
+        str | None, typer.Option(metavar="G", help="contracted or full; by default, either.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check a plan made elsewhere. Exits with 1 if it is not valid."""
+    from botbench.api import validate as api
+
+    verdict = api.validate(file, plan, graph=graph)
+    if as_json:
+        print_json({"file": str(file)} | vars(verdict))
+    elif verdict:
+        detours = "" if verdict.detours is None else f", detours {verdict.detours}"
+        where = f", on the {verdict.graph} graph" if verdict.graph else ""
+        print(f"{plan}: valid, cost {verdict.cost}{detours}{where}")
+    else:
+        print(f"{plan}: invalid: {verdict.message}")
+    raise typer.Exit(int(not verdict))

@@ -7,6 +7,8 @@ from botbench.core.errors import InputError
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_CITIES = 5_000
+MAX_MATRIX_BYTES = 800 * 2**20
+"""Room for every digit of every distance between the most cities."""
 MAX_NODES = 1_000_000
 MAX_EDGES = 4_000_000
 MAX_MEDKITS = 200_000

@@ -1,11 +1,13 @@
 """Reading and writing users' files: clear errors, and nothing left half-written."""
 
+import io
 import os
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from botbench.core.errors import InputError
 from botbench.core.limits import MAX_FILE_BYTES
@@ -16,12 +18,20 @@ AnyPath = str | os.PathLike[str]
 def read_bytes(path: AnyPath, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            content = file.read(limit + 1)
+            content = _read_up_to(file, limit)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > limit:
         raise InputError(f"{path}: larger than the limit of {limit / 2**20:g} MB")
     return content
+
+
+def _read_up_to(file: BinaryIO, limit: int) -> bytes:
+    """In pieces, since one read would reserve memory for the whole limit."""
+    content = io.BytesIO()
+    while content.tell() <= limit and content.write(file.read(2**20)):
+        pass
+    return content.getvalue()
 
 
 def read_text(path: AnyPath, limit: int = MAX_FILE_BYTES) -> str:

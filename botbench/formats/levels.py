@@ -4,9 +4,8 @@ import json
 from typing import Any
 
 from botbench.core.level import Level
-from botbench.formats.documents import check_format, validated
+from botbench.formats.documents import check_format, read_json, validated
 from botbench.formats.files import AnyPath, naming, write_text
-from botbench.formats.large_json import read_large_json
 
 FORMAT = 1
 
@@ -25,10 +24,12 @@ def level_text(level: Level) -> str:
 
 
 def load_level(path: AnyPath) -> Level:
-    document = read_large_json(path)
+    """Read a level that `generate` or `save_level` wrote."""
+    document = read_json(path)
     with naming(path):
         return level_from_document(document)
 
 
 def save_level(level: Level, path: AnyPath) -> None:
+    """Write a level as JSON."""
     write_text(path, level_text(level))

@@ -1,23 +1,26 @@
 """TSPLIB's .tsp and .atsp files.
 
 tsplib95 parses the fields. It takes a keyword anywhere in the text, even in a comment, and does
-not notice a repeated or missing entry, so the file is cut into entries and counted here.
+not notice a repeated or missing entry, so the file is cut into entries and counted here. Its
+distance functions take one pair a call, and those here take all pairs at once.
 """
 
 import re
 import reprlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from tsplib95.exceptions import ParsingError
 from tsplib95.models import StandardProblem
 
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.limits import MAX_CITIES, MAX_COORDINATE
 from botbench.core.tour import TourProblem
-from botbench.formats import tsplib_distances as distances
 from botbench.formats.files import AnyPath, naming, read_text
+
+Table = NDArray[np.float64]
 
 _FIELDS = StandardProblem.fields_by_keyword
 _KEYWORD = re.compile(r"\n[ \t]*+([A-Za-z_]\w*+)[ \t]*+:?")
@@ -41,11 +44,11 @@ def read_tsplib(path: AnyPath) -> TourProblem:
         if "TYPE" in entries:
             _choice(entries, "TYPE", ("TSP", "ATSP"))
         size = _dimension(_required(entries, "DIMENSION"))
-        function = _choice(entries, "EDGE_WEIGHT_TYPE", ("EXPLICIT", *distances.FUNCTIONS))
+        function = _choice(entries, "EDGE_WEIGHT_TYPE", ("EXPLICIT", *FUNCTIONS))
         if function == "EXPLICIT":
             return TourProblem(_explicit(entries, size))
         points = _points(_required(entries, "NODE_COORD_SECTION"), size, function)
-        return TourProblem(distances.from_points(function, points))
+        return TourProblem(_from_points(function, points))
 
 
 def _entries(text: str) -> _Entries:
@@ -122,7 +125,7 @@ def _check_count(entry: _Entry, found: int, expected: int, noun: str) -> None:
         )
 
 
-def _points(entry: _Entry, size: int, function: str) -> distances.Table:
+def _points(entry: _Entry, size: int, function: str) -> Table:
     axes = 3 if function.endswith("3D") else 2
     lines = enumerate(entry.text.split("\n"), entry.line)
     rows = [_Entry(number, text) for number, text in lines if text.strip()]
@@ -141,12 +144,12 @@ def _points(entry: _Entry, size: int, function: str) -> distances.Table:
     return np.array([points[city] for city in sorted(points)], np.float64).reshape(size, axes)
 
 
-def _explicit(entries: _Entries, size: int) -> distances.Table:
-    layout = _choice(entries, "EDGE_WEIGHT_FORMAT", distances.LAYOUTS)
+def _explicit(entries: _Entries, size: int) -> Table:
+    layout = _choice(entries, "EDGE_WEIGHT_FORMAT", LAYOUTS)
     entry = _required(entries, "EDGE_WEIGHT_SECTION")
     weights = _weights(entry)
-    _check_count(entry, len(weights), distances.weight_count(layout, size), "distances")
-    matrix = distances.from_weights(layout, size, weights)
+    _check_count(entry, len(weights), weight_count(layout, size), "distances")
+    matrix = _from_weights(layout, size, weights)
     np.fill_diagonal(matrix, 0)  # Files put any huge number there.
     if not matrix.max(initial=0) < 2**53:
         _check_numbers(entry)
@@ -154,7 +157,7 @@ def _explicit(entries: _Entries, size: int) -> distances.Table:
     return matrix
 
 
-def _weights(entry: _Entry) -> distances.Table:
+def _weights(entry: _Entry) -> Table:
     """The library would make a Python object of each of up to 25 million numbers."""
     text = entry.text.strip()
     whole = not any(mark in text for mark in ".eE+-")  # Integers parse several times faster.
@@ -164,3 +167,82 @@ def _weights(entry: _Entry) -> distances.Table:
         _check_numbers(entry)
         raise InputError(f"line {entry.line}: put plain spaces between the distances") from None
     return weights.astype(np.float64, copy=False)
+
+
+_PI = 3.141592
+"""As TSPLIB defines it. The published optima depend on these digits."""
+_EARTH_RADIUS = 6378.388
+_BLOCK_ROWS = 2
+"""So few that the intermediate tables stay in the cache."""
+
+
+def _gaps(some: Table, others: Table) -> Table:
+    """Indexed by axis, then by the two cities."""
+    return np.abs(some.T[:, :, None] - np.ascontiguousarray(others.T)[:, None, :])
+
+
+def _squared(some: Table, others: Table) -> Table:
+    return np.square(_gaps(some, others)).sum(axis=0)
+
+
+def _nearest(lengths: Table) -> Table:
+    return np.floor(lengths + 0.5)
+
+
+def _radians(points: Table) -> Table:
+    """From degrees and minutes, written as DDD.MM."""
+    degrees = np.trunc(points)
+    return _PI * (degrees + 5 * (points - degrees) / 3) / 180
+
+
+def _geographical(some: Table, others: Table) -> Table:
+    here, there = _radians(some), _radians(others)
+    q2, q1 = np.cos(_gaps(here, there))
+    q3 = np.cos(here[:, :1] + there[:, 0])
+    angle = np.arccos(np.clip(0.5 * ((1 + q1) * q2 - (1 - q1) * q3), -1, 1))
+    return np.floor(_EARTH_RADIUS * angle + 1)
+
+
+_IN_ANY_SPACE: dict[str, Callable[[Table, Table], Table]] = {
+    "EUC": lambda some, others: _nearest(np.sqrt(_squared(some, others))),
+    "MAN": lambda some, others: _nearest(_gaps(some, others).sum(axis=0)),
+    "MAX": lambda some, others: _nearest(_gaps(some, others).max(axis=0)),
+}
+FUNCTIONS = {
+    **{f"{name}_{axes}D": rule for name, rule in _IN_ANY_SPACE.items() for axes in (2, 3)},
+    "CEIL_2D": lambda some, others: np.ceil(np.sqrt(_squared(some, others))),
+    "ATT": lambda some, others: np.ceil(np.sqrt(_squared(some, others) / 10)),
+    "GEO": _geographical,
+}
+
+# A triangle read by columns is the opposite triangle read by rows.
+_TRIANGLES = {
+    **dict.fromkeys(("LOWER_ROW", "UPPER_COL"), np.greater),
+    **dict.fromkeys(("UPPER_ROW", "LOWER_COL"), np.less),
+    **dict.fromkeys(("LOWER_DIAG_ROW", "UPPER_DIAG_COL"), np.greater_equal),
+    **dict.fromkeys(("UPPER_DIAG_ROW", "LOWER_DIAG_COL"), np.less_equal),
+}
+LAYOUTS = ("FULL_MATRIX", *_TRIANGLES)
+
+
+def _from_points(function: str, points: Table) -> Table:
+    matrix = np.empty((len(points), len(points)))
+    for top in range(0, len(points), _BLOCK_ROWS):
+        rows = slice(top, top + _BLOCK_ROWS)
+        matrix[rows] = FUNCTIONS[function](points[rows], points)
+    return matrix
+
+
+def weight_count(layout: str, size: int) -> int:
+    if layout == "FULL_MATRIX":
+        return size * size
+    return size * (size + 1 if "DIAG" in layout else size - 1) // 2
+
+
+def _from_weights(layout: str, size: int, weights: Table) -> Table:
+    if layout == "FULL_MATRIX":
+        return weights.reshape(size, size)
+    matrix, cities = np.zeros((size, size)), np.arange(size)
+    triangle = _TRIANGLES[layout](cities[:, None], cities)
+    matrix[triangle] = matrix.T[triangle] = weights
+    return matrix

@@ -43,10 +43,6 @@ class Status(StrEnum):
         return self in (Status.UNAVAILABLE, Status.INVALID, Status.CRASHED, Status.OUT_OF_MEMORY)
 
 
-SOLVED = tuple(status for status in Status if status.has_plan)
-FAULTS = tuple(status for status in Status if status.is_fault)
-
-
 class Scope(StrEnum):
     """How much a solver was told about our problems."""
 

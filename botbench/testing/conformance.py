@@ -44,7 +44,10 @@ class Verdict:
 
 
 def check_solver(solver: Any, *, lateness: float = 1.0) -> Verdict:
-    """`lateness` is how many seconds past a deadline count as ignoring it."""
+    """Check that a solver keeps to the protocol. The verdict is true if it passes.
+
+    `lateness` is how many seconds past a deadline count as ignoring it.
+    """
     with SolverWorker(solver) as worker:
         return Verdict(worker.spec.name, list(_Examiner(worker, lateness).findings()))
 

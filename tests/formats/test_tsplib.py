@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botbench import InputError
-from botbench.formats.tsplib import read_tsplib
-from botbench.formats.tsplib_distances import FUNCTIONS, LAYOUTS, weight_count
+from botbench.formats.tsplib import FUNCTIONS, LAYOUTS, read_tsplib, weight_count
 
 TRIANGLE = """NAME : triangle
 TYPE : TSP

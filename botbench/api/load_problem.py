@@ -1,1 +1,0 @@
-from botbench.adapters.sources import is_path, load_problem  # noqa: F401

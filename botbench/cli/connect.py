@@ -1,1 +1,0 @@
-from botbench.cli.network import connect as command  # noqa: F401

@@ -1,1 +1,0 @@
-from botbench.cli.network import observe as command  # noqa: F401

@@ -1,1 +1,0 @@
-from botbench.cli.network import serve as command  # noqa: F401

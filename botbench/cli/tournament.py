@@ -1,1 +1,0 @@
-from botbench.cli.run import tournament as command  # noqa: F401

@@ -1,1 +1,0 @@
-from botbench.core.limits import as_seed  # noqa: F401

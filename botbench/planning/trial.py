@@ -1,1 +1,0 @@
-from botbench.planning.kinds import tiny_problem  # noqa: F401
