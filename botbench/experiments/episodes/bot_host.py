@@ -15,7 +15,7 @@ from botbench.bots.loading import kinds_to_plan
 from botbench.core.errors import InputError
 from botbench.core.level import Level
 from botbench.core.level_kinds import LEVEL_KINDS
-from botbench.planning.faults import Fault, fault_from
+from botbench.planning.host import Fault, fault_from
 from botbench.planning.plugins import Plugin
 from botbench.sim.journal import NOBODY, Journal, shared_journal
 from botbench.sim.protocol import Bot, InvalidCommand

@@ -15,7 +15,7 @@ from botbench.experiments.episodes.bot_host import JOURNAL, Request, host_bots
 from botbench.experiments.episodes.outcome import Outcome, measures, write_episode
 from botbench.formats.files import AnyPath
 from botbench.planning.budget import COMPILE_SECONDS
-from botbench.planning.faults import Fault
+from botbench.planning.host import Fault
 from botbench.planning.plugins import as_list
 from botbench.planning.registry import resolve
 from botbench.sim.journal import NOBODY, Journal, row_count, shared_journal
