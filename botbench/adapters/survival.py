@@ -8,8 +8,9 @@ from botbench.core import rules
 from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Travel
+from botbench.core.ranges import Floats
 from botbench.core.rules import HEALS, HEALS_UP_TO
-from botbench.core.survival import HORIZON_SECONDS, Floats, SurvivalProblem
+from botbench.core.survival import HORIZON_SECONDS, SurvivalProblem
 from botbench.navigation.paths import Paths, with_shortcuts
 
 MOST_POINTS = 4000

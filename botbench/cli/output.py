@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 _NARROWEST, _UNBOUNDED = 80, 200
@@ -40,18 +40,13 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def print_wide_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """In as many parts as the terminal needs, each with the first column."""
-    for part in _parts(_widths([headers, *rows])):
-        print_table([headers[i] for i in part], ([row[i] for i in part] for row in rows))
-
-
-def _parts(widths: list[int]) -> Iterator[list[int]]:
-    part = [0]
+    widths, parts = _widths([headers, *rows]), [[0]]
     for column in range(1, len(widths)):
-        if part[1:] and sum(widths[i] + _GAP for i in (*part, column)) > _room():
-            yield part
-            part = [0]
-        part.append(column)
-    yield part
+        if parts[-1][1:] and sum(widths[i] + _GAP for i in (*parts[-1], column)) > _room():
+            parts.append([0])
+        parts[-1].append(column)
+    for part in parts:
+        print_table([headers[i] for i in part], ([row[i] for i in part] for row in rows))
 
 
 def _widths(rows: list[Sequence[str]]) -> list[int]:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 
 def spread(firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:

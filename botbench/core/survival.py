@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from botbench.core.check import PlanCost, Problem, checked_index, is_list
 from botbench.core.errors import IllegalPlan, InputError
 from botbench.core.limits import MAX_HEALTH, MAX_SURVIVAL_MEDKITS
+from botbench.core.ranges import Floats
 from botbench.core.rules import RESPAWN_SECONDS
-
-Floats = NDArray[np.float64]
 
 HORIZON_SECONDS = 600.0
 MAX_SECONDS = 10**6

@@ -64,10 +64,6 @@ class TourProblem(Problem):
         return PlanCost(self.length(order))
 
     @cached_property
-    def whole(self) -> bool:
-        return bool((self.distances == np.floor(self.distances)).all())
-
-    @cached_property
     def symmetric(self) -> bool:
         return bool((self.distances == self.distances.T).all())
 

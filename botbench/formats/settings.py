@@ -35,13 +35,9 @@ def read_settings(
     """Later files override earlier ones, and assignments override the files."""
     files = [configs] if isinstance(configs, str | os.PathLike) else configs or ()
     pairs = [pair for file in files for pair in _read_ini(file)]
-    pairs += [_read_assignment(assignment) for assignment in assignments or ()]
+    typed = (_split(assignment, "--set") for assignment in assignments or ())
+    pairs += [(key, Setting(value)) for key, value in typed]
     return dict({fold(key): (key, value) for key, value in pairs}.values())
-
-
-def _read_assignment(assignment: str) -> tuple[str, Setting]:
-    key, value = _split(assignment, "--set")
-    return key, Setting(value)
 
 
 def _read_ini(path: AnyPath) -> list[tuple[str, Setting]]:

@@ -11,16 +11,14 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from tsplib95.exceptions import ParsingError
 from tsplib95.models import StandardProblem
 
 from botbench.core.errors import InputError, did_you_mean
 from botbench.core.limits import MAX_CITIES, MAX_COORDINATE
+from botbench.core.ranges import Floats
 from botbench.core.tour import TourProblem
 from botbench.formats.files import AnyPath, naming, read_text
-
-Table = NDArray[np.float64]
 
 _FIELDS = StandardProblem.fields_by_keyword
 _KEYWORD = re.compile(r"\n[ \t]*+([A-Za-z_]\w*+)[ \t]*+:?")
@@ -125,7 +123,7 @@ def _check_count(entry: _Entry, found: int, expected: int, noun: str) -> None:
         )
 
 
-def _points(entry: _Entry, size: int, function: str) -> Table:
+def _points(entry: _Entry, size: int, function: str) -> Floats:
     axes = 3 if function.endswith("3D") else 2
     lines = enumerate(entry.text.split("\n"), entry.line)
     rows = [_Entry(number, text) for number, text in lines if text.strip()]
@@ -144,7 +142,7 @@ def _points(entry: _Entry, size: int, function: str) -> Table:
     return np.array([points[city] for city in sorted(points)], np.float64).reshape(size, axes)
 
 
-def _explicit(entries: _Entries, size: int) -> Table:
+def _explicit(entries: _Entries, size: int) -> Floats:
     layout = _choice(entries, "EDGE_WEIGHT_FORMAT", LAYOUTS)
     entry = _required(entries, "EDGE_WEIGHT_SECTION")
     weights = _weights(entry)
@@ -157,7 +155,7 @@ def _explicit(entries: _Entries, size: int) -> Table:
     return matrix
 
 
-def _weights(entry: _Entry) -> Table:
+def _weights(entry: _Entry) -> Floats:
     """The library would make a Python object of each of up to 25 million numbers."""
     text = entry.text.strip()
     whole = not any(mark in text for mark in ".eE+-")  # Integers parse several times faster.
@@ -176,26 +174,26 @@ _BLOCK_ROWS = 2
 """So few that the intermediate tables stay in the cache."""
 
 
-def _gaps(some: Table, others: Table) -> Table:
+def _gaps(some: Floats, others: Floats) -> Floats:
     """Indexed by axis, then by the two cities."""
     return np.abs(some.T[:, :, None] - np.ascontiguousarray(others.T)[:, None, :])
 
 
-def _squared(some: Table, others: Table) -> Table:
+def _squared(some: Floats, others: Floats) -> Floats:
     return np.square(_gaps(some, others)).sum(axis=0)
 
 
-def _nearest(lengths: Table) -> Table:
+def _nearest(lengths: Floats) -> Floats:
     return np.floor(lengths + 0.5)
 
 
-def _radians(points: Table) -> Table:
+def _radians(points: Floats) -> Floats:
     """From degrees and minutes, written as DDD.MM."""
     degrees = np.trunc(points)
     return _PI * (degrees + 5 * (points - degrees) / 3) / 180
 
 
-def _geographical(some: Table, others: Table) -> Table:
+def _geographical(some: Floats, others: Floats) -> Floats:
     here, there = _radians(some), _radians(others)
     q2, q1 = np.cos(_gaps(here, there))
     q3 = np.cos(here[:, :1] + there[:, 0])
@@ -203,7 +201,7 @@ def _geographical(some: Table, others: Table) -> Table:
     return np.floor(_EARTH_RADIUS * angle + 1)
 
 
-_IN_ANY_SPACE: dict[str, Callable[[Table, Table], Table]] = {
+_IN_ANY_SPACE: dict[str, Callable[[Floats, Floats], Floats]] = {
     "EUC": lambda some, others: _nearest(np.sqrt(_squared(some, others))),
     "MAN": lambda some, others: _nearest(_gaps(some, others).sum(axis=0)),
     "MAX": lambda some, others: _nearest(_gaps(some, others).max(axis=0)),
@@ -225,7 +223,7 @@ _TRIANGLES = {
 LAYOUTS = ("FULL_MATRIX", *_TRIANGLES)
 
 
-def _from_points(function: str, points: Table) -> Table:
+def _from_points(function: str, points: Floats) -> Floats:
     matrix = np.empty((len(points), len(points)))
     for top in range(0, len(points), _BLOCK_ROWS):
         rows = slice(top, top + _BLOCK_ROWS)
@@ -239,7 +237,7 @@ def weight_count(layout: str, size: int) -> int:
     return size * (size + 1 if "DIAG" in layout else size - 1) // 2
 
 
-def _from_weights(layout: str, size: int, weights: Table) -> Table:
+def _from_weights(layout: str, size: int, weights: Floats) -> Floats:
     if layout == "FULL_MATRIX":
         return weights.reshape(size, size)
     matrix, cities = np.zeros((size, size)), np.arange(size)

@@ -5,14 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from botbench.core.errors import InputError, did_you_mean
-from botbench.planning.plugins import (
-    Plugin,
-    existing_file,
-    find,
-    installed,
-    option_names,
-    split_options,
-)
+from botbench.planning import plugins
+from botbench.planning.plugins import Plugin
 from botbench.planning.protocol import Scope
 
 GROUP = "botbench.solvers"
@@ -37,12 +31,12 @@ def resolve(name: Any) -> Plugin:
     if isinstance(name, os.PathLike):
         name = os.fspath(name)
     if isinstance(name, str):
-        base, options = split_options(name)
+        base, options = plugins.split_options(name)
         if base.endswith(".toml"):
-            return Plugin(name, _COMMAND_PLANNER, options, existing_file(base))
+            return Plugin(name, _COMMAND_PLANNER, options, plugins.existing_file(base))
         if base.startswith("up:"):
-            return Plugin(name, installed(GROUP)["up"], {"engine": base[3:]} | options)
-    return find(name, GROUP)
+            return Plugin(name, plugins.installed(GROUP)["up"], {"engine": base[3:]} | options)
+    return plugins.find(name, GROUP)
 
 
 def build(spec: Plugin) -> tuple[Any, SolverInfo]:
@@ -68,7 +62,7 @@ def build(spec: Plugin) -> tuple[Any, SolverInfo]:
         proves_optimality=bool(getattr(solver, "proves_optimality", False)),
         scope=scope,
         specialised=scope is Scope.SPECIALISED,
-        options=option_names(type(solver)),
+        options=plugins.option_names(type(solver)),
     )
 
 
@@ -86,7 +80,7 @@ def describe(spec: Plugin) -> SolverInfo:
 
 def solvers() -> list[SolverInfo]:
     """Every installed solver, with its version or the reason why it cannot run."""
-    return [_describe_installed(name) for name in installed(GROUP)]
+    return [_describe_installed(name) for name in plugins.installed(GROUP)]
 
 
 def _describe_installed(name: str) -> SolverInfo:

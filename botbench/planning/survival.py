@@ -14,9 +14,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from botbench.core.errors import InputError
-from botbench.core.ranges import Ints
+from botbench.core.ranges import Floats, Ints
 from botbench.core.rules import RESPAWN_SECONDS
-from botbench.core.survival import Floats, Pickup, SurvivalProblem
+from botbench.core.survival import Pickup, SurvivalProblem
 from botbench.planning.protocol import Answer, Deadline, Scope, Status
 
 __all__ = ["Beam", "Pickup", "SurvivalProblem", "best_schedule"]

@@ -119,7 +119,7 @@ class _Examiner:
         result = self._solve(case, SHORT_SECONDS)
         late = result.seconds - SHORT_SECONDS
         if result.status.is_fault:
-            return "fail", f"{case.name}: {result.status}: {result.message}"
+            return "fail", _fault(case, result)
         if self._was_killed(result, SHORT_SECONDS):
             if result.solved:
                 return "warn", "had to be killed, but the plan that it offered counts"
@@ -136,13 +136,13 @@ def _overrun(case: Case) -> str:
     )
 
 
-def _fault(case: Case, result: Result) -> str | None:
+def _fault(case: Case, result: Result) -> str:
     """What is wrong with an answer to a solvable case, leaving its cost aside."""
     if result.status.is_fault:
         return f"{case.name}: {result.status}: {result.message}"
     if result.status == "unsolvable":
         return f'{case.name}: it has a plan; without a proof, answer "gave_up", not "unsolvable"'
-    return None
+    return ""
 
 
 def _valid_plans(answers: list[tuple[Case, Result]]) -> Judgement:
@@ -178,8 +178,6 @@ def _known_optima(answers: list[tuple[Case, Result]], proves_optimality: bool) -
 
 def _unsolvable(case: Case, result: Result) -> Judgement:
     if result.status.is_fault:
-        return "fail", (
-            f"{case.name}: {result.status}: {result.message}; "
-            'where there is no plan, answer "unsolvable" or "gave_up"'
-        )
+        advice = 'where there is no plan, answer "unsolvable" or "gave_up"'
+        return "fail", f"{_fault(case, result)}; {advice}"
     return "pass", f"answered {result.status} on {case.name}"
