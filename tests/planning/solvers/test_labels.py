@@ -20,9 +20,7 @@ from botbench.planning.solvers.labels import (
     Labels,
     beam,
     contraction,
-    legs,
     portfolio,
-    prices,
     rounds,
     search,
 )
@@ -259,7 +257,7 @@ def test_a_small_problem_takes_little_memory_and_gives_it_back():
 def test_warming_up_compiles_all_that_is_ever_needed():
     Labels().warm_up("detour")
     kernels = [search.advance, search.ancestry, contraction._grow_trees]
-    kernels += [legs.visit, prices._improve]
+    kernels += [beam.visit, beam._improve]
     assert all(kernel.signatures for kernel in kernels)
     for problem in gathering(12, 55), replace(tangled_problem(1), health=np.int32(1)):
         solve(problem)

@@ -16,7 +16,7 @@ GREEDY_WORK_PER_ARC = 0.3
 
 class Rounds:
     def __init__(self, incumbent: IncumbentWalk, most_labels: int) -> None:
-        self._standing = incumbent
+        self._incumbent = incumbent
         self.network = network = incumbent.network
         self.count, self._work = 0, 0.0
         self._search, self._guide = (
@@ -65,33 +65,33 @@ class Rounds:
         self._guide.start(graph, self._memory, None, UNREACHABLE)
         yield from self._guide.run()
         if self._guide.outcome == EXHAUSTED:
-            self._standing.raise_bound(self._guide.least_cost(self._ahead.origin))
+            self._incumbent.raise_bound(self._guide.least_cost(self._ahead.origin))
             self._share_guide()
         yield 0  # that may have settled it
 
     def _look_for_legal_walk(self, most_work: float, greedy: bool = False) -> Work:
-        search, limit = self._search, self._standing.cost
+        search, limit = self._search, self._incumbent.cost
         search.start(self._ahead, self._memory, self._guide, limit, strict=True, greedy=greedy)
         yield from search.run(most_work)
         if search.outcome == FOUND:
             walk = search.walk()
-            self._standing.consider(walk)
+            self._incumbent.consider(walk)
             yield ROUND_WORK + TRIM_WORK * len(walk.nodes)
 
     def _solve_relaxation(self) -> Work:
         """Raise the bound, and either find the cheapest legal walk or learn from an illegal one."""
         self.count += 1
         search = self._search
-        search.start(self._ahead, self._memory, self._guide, self._standing.cost)
+        search.start(self._ahead, self._memory, self._guide, self._incumbent.cost)
         for work in search.run():
-            self._standing.raise_bound(search.bound())
+            self._incumbent.raise_bound(search.bound())
             yield work
         if search.outcome == FOUND:
             walk = search.walk()
             if len(walk.loops):
                 self._memory = learn(self._memory, walk)
             else:
-                self._standing.consider(walk)
+                self._incumbent.consider(walk)
             size = self.network.size + len(self._memory.sites)
             yield ROUND_WORK + NODE_WORK * size + TRACE_WORK * len(walk.nodes)
 
@@ -108,4 +108,4 @@ class Rounds:
     def _share_guide(self) -> None:
         """Beams go forwards, so they need a guide that went backwards."""
         if self._ahead.direction > 0 and suits_beams(self.network):
-            self._standing.guide = self._guide.needs()
+            self._incumbent.guide = self._guide.needs()
