@@ -16,11 +16,10 @@ if TYPE_CHECKING:
 
 BOT_HELP = (
     "tour, interval, planner, nearest, direct, survivor, ballistic or file.py:Class. "
-    "Repeat it to have several play at once."
+    "Repeat it for each bot."
 )
 SECONDS_HELP = "Game time. By default as in the thesis: maze 150, lava 210, water and flood 120."
 OUT_HELP = "Where to write each bot's CSV and chart, and replay.html."
-_BOT_HELP = "A bot's name or file.py:Class. Repeat it for each bot."
 
 
 def run(
@@ -77,7 +76,7 @@ def _summary(outcome: "Outcome") -> str:
 
 def tournament(
     kind: Annotated[str, Argument(metavar="KIND", help="maze, lava, water or flood.")],
-    bots: Annotated[list[str], Option("--bot", metavar="NAME", help=_BOT_HELP)],
+    bots: Annotated[list[str], Option("--bot", metavar="NAME", help=BOT_HELP)],
     configs: options.Configs = None,
     settings: options.Settings = None,
     seeds: experiment.Seeds = 10,
@@ -126,6 +125,3 @@ def _remarks(played: "Tournament") -> list[str]:
         if late := sum(run.late_decisions or 0 for run in standing.runs):
             lines.append(f"{standing.bot.name}: decisions over the 2 s budget: {late}")
     return [*lines, f"Chart:  {played.chart}", f"Report: {played.report}"]
-
-
-command = run

@@ -6,12 +6,9 @@ from botbench.core.level import Level
 from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
 from botbench.experiments.episodes.bot_worker import PATIENCE_SECONDS, BotWorker
-from botbench.experiments.episodes.outcome import Outcome
 from botbench.formats.files import AnyPath, check_folder
 from botbench.formats.levels import load_level
 from botbench.supervisor.worker import DEFAULT_MEMORY_MB
-
-__all__ = ["BotWorker", "Outcome", "run"]
 
 
 def run(

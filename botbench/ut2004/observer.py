@@ -8,14 +8,13 @@ from threading import Thread
 from botbench.core.errors import Failure
 from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import DECISION_SECONDS
-from botbench.formats.files import AnyPath, check_folder
-from botbench.sim.observer import check_interval
+from botbench.formats.files import AnyPath
 from botbench.ut2004.client.handshake import DeclaredMap
 from botbench.ut2004.client.link import GameOver, Link
 from botbench.ut2004.client.perception import Perception
 from botbench.ut2004.client.probing import measure_islands
 from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, Message, encode, three_ports
-from botbench.ut2004.scoreboard import BotSummary, Scoreboard, check_seconds
+from botbench.ut2004.scoreboard import BotSummary, Scoreboard, check_recording
 
 CLOSING_SECONDS = 30.0
 UPDATE_SECONDS = 0.05
@@ -37,9 +36,7 @@ def observe(
     The control connection tells who is playing, and each player gets an observer connection.
     """
     ports = three_ports(port, control_port, observer_port)
-    check_seconds(seconds)
-    check_interval(interval)
-    check_folder(out)
+    check_recording(seconds, out, interval)
     with Link(host, ports["control"], "control") as control:
         declared = DeclaredMap(control.handshake())
         counts_islands = LEVEL_KINDS[declared.kind].score == "islands"

@@ -1,7 +1,7 @@
 """GameBots2004: its lines, `NAME {Key value} {Key value}`, its constants and our commands."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from botbench.core.errors import InputError
@@ -15,7 +15,7 @@ _LINE = re.compile(r"\s*(\w+)((?:\s*\{[^{}]*\})*)\s*", re.ASCII)
 _ATTRIBUTE = re.compile(r"\{\s*([^{}]*)\}")
 _NUMBER = re.compile(r"\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*", re.ASCII | re.IGNORECASE)
 
-Vector = tuple[float, float, float]
+STILL = (0.0, 0.0, 0.0)
 LOOPBACK = "127.0.0.1"
 BOT_PORT = 3000
 GREETINGS = {"bot": "HELLO_BOT", "control": "HELLO_CONTROL_SERVER", "observer": "HELLO_OBSERVER"}
@@ -52,7 +52,7 @@ class Message(NamedTuple):
     def optional_number(self, key: str) -> float | None:
         return _number(self.text(key))
 
-    def vector(self, key: str) -> Vector | None:
+    def vector(self, key: str) -> Point | None:
         parts = self.text(key).split(",")
         if len(parts) != 3:
             return None
@@ -80,6 +80,11 @@ def encode(name: str, /, **attributes: object) -> str:
         f" {{{key} {_value(value)}}}" for key, value in attributes.items() if value is not None
     )
     return f"{name}{''.join(pairs)}\r\n"
+
+
+def block(name: str, lines: Iterable[str] = ()) -> str:
+    """Lines between the messages that start and end their kind."""
+    return "".join([encode(f"S{name}"), *lines, encode(f"E{name}")])
 
 
 def _value(value: object) -> str:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from botbench.core.errors import InputError
 from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import DECISION_SECONDS
-from botbench.formats.files import AnyPath
-from botbench.sim.observer import Observer, Sample
+from botbench.formats.files import AnyPath, check_folder
+from botbench.sim.observer import Observer, Sample, check_interval
 
 
 class BotSummary(NamedTuple):
@@ -72,6 +72,8 @@ class Scoreboard:
         return [log.score() for log in self._logs.values() if log.last]
 
 
-def check_seconds(seconds: float | None) -> None:
+def check_recording(seconds: float | None, out: AnyPath | None, interval: float = 1.0) -> None:
+    check_interval(interval)
+    check_folder(out)
     if seconds is not None and not seconds > 0:
         raise InputError(f"the seconds must be more than 0, not {seconds:g}")

@@ -14,10 +14,6 @@ from botbench.sim.journal import ROW_TYPE
 from botbench.sim.observer import Observer, Sample
 
 
-def _no_rows() -> NDArray[np.void]:
-    return np.empty(0, ROW_TYPE)
-
-
 @dataclass(frozen=True)
 class Outcome:
     bot: str
@@ -37,7 +33,9 @@ class Outcome:
     slowest_decision: float = field(default=0.0, compare=False)
     late_decisions: int = field(default=0, compare=False)
     """Those that took longer than the budget of 2 s."""
-    trail: NDArray[np.void] = field(default_factory=_no_rows, repr=False, compare=False)
+    trail: NDArray[np.void] = field(
+        default_factory=lambda: np.empty(0, ROW_TYPE), repr=False, compare=False
+    )
     """A row for each decision and sample, with the columns of `Sample`."""
     plans: list[tuple[float, NDArray[np.float64]]] = field(
         default_factory=list, repr=False, compare=False

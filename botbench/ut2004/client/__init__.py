@@ -9,14 +9,14 @@ from botbench.bots.loading import find_bot, load_bot, short_name
 from botbench.core.errors import Failure, InputError
 from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
-from botbench.formats.files import AnyPath, check_folder
+from botbench.formats.files import AnyPath
 from botbench.sim.protocol import Bot, as_commands
 from botbench.ut2004.client.handshake import DeclaredMap
 from botbench.ut2004.client.link import GameOver, Link
 from botbench.ut2004.client.perception import Perception
 from botbench.ut2004.client.probing import measure_map
 from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, check_port, command_line, encode
-from botbench.ut2004.scoreboard import BotSummary, Scoreboard, check_seconds
+from botbench.ut2004.scoreboard import BotSummary, Scoreboard, check_recording
 
 
 def connect(
@@ -33,8 +33,7 @@ def connect(
 ) -> BotSummary:
     """Play for `seconds` of game time, or until the server ends the game, or Ctrl-C."""
     check_port("bot", port)
-    check_seconds(seconds)
-    check_folder(out)
+    check_recording(seconds, out)
     seed = as_seed(seed)
     if team not in (0, 1):
         raise InputError(f"the team must be 0 (red) or 1 (blue), not {team}")

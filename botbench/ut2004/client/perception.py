@@ -7,7 +7,7 @@ from botbench.sim.observer import Odometer
 from botbench.sim.protocol import Event, EventKind, Observation, SeenBot, SeenFlag, View
 from botbench.ut2004.actors import BODY_CENTRE, NAV_HEIGHT, raised
 from botbench.ut2004.client.handshake import TEAMS, DeclaredMap
-from botbench.ut2004.protocol import DAMAGE_TYPES, Message
+from botbench.ut2004.protocol import DAMAGE_TYPES, STILL, Message
 from botbench.ut2004.scoreboard import BotLog
 
 _EVENTS: dict[str, EventKind] = {
@@ -16,7 +16,6 @@ _EVENTS: dict[str, EventKind] = {
 }  # fmt: skip
 _CAUSES = {name.lower(): cause for cause, name in DAMAGE_TYPES.items()}
 _FLAG_STATES: dict[str, Any] = {"held": "held", "dropped": "dropped"}
-_STILL = (0.0, 0.0, 0.0)
 
 
 class Perception:
@@ -76,7 +75,7 @@ class Perception:
         self._events += (event._replace(time=time) for event in self._undated)
         self._undated = []
         self.time, self._health = time, int(me.number("Health"))
-        position, velocity = raised(centre, -BODY_CENTRE), me.vector("Velocity") or _STILL
+        position, velocity = raised(centre, -BODY_CENTRE), me.vector("Velocity") or STILL
         self._latest = Observation(
             time,
             position,
@@ -112,6 +111,6 @@ class Perception:
                 state = _FLAG_STATES.get(message.text("State").lower(), "home")
                 flags[int(team)] = SeenFlag(state, location and raised(location, -BODY_CENTRE))
             elif message.name == "PLR" and location:
-                motion = raised(location, -BODY_CENTRE), message.vector("Velocity") or _STILL
+                motion = raised(location, -BODY_CENTRE), message.vector("Velocity") or STILL
                 bots.append(SeenBot(message.text("Name"), team, *motion))
         return View(items, lifts, flags, bots)

@@ -10,12 +10,12 @@ from itertools import pairwise
 from math import ceil, dist
 
 import numpy as np
-from numpy.typing import NDArray
 
 from botbench.core import rules
 from botbench.core.errors import Failure
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Lift, Travel
+from botbench.core.sweep import Floats
 from botbench.sim.protocol import Point
 from botbench.ut2004.actors import BODY_CENTRE, raised
 from botbench.ut2004.client.handshake import DeclaredMap
@@ -27,7 +27,6 @@ MOST_PIECES = 16
 PRECISION = 0.5
 
 Pain = Callable[[Point], int]
-Floats = NDArray[np.float64]
 TRACES_AT_ONCE = 64
 STRIDE = 16.0
 """Islands with a narrower gap between them are taken for one."""
@@ -69,11 +68,8 @@ def measure_map(link: Link, declared: DeclaredMap, name: str) -> KnownMap:
         raise Failure(f"{link.place} has sent no nav points")
     points = np.array(declared.points)
     edges = np.array(declared.edges, np.int64).reshape(-1, 3)
-    islands, lifts, flags = (
-        measure_islands(link, declared),
-        measure_lifts(link, declared),
-        declared.flags,
-    )
+    islands, lifts = measure_islands(link, declared), measure_lifts(link, declared)
+    flags = declared.flags
     probe = DamageProbe(link, name, [declared.points[flag.node] for flag in flags])
     pains = [probe.pain_at(point) for point in declared.points]
     drain = min(pains)

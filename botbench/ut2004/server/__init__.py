@@ -19,14 +19,13 @@ from botbench.core.errors import Failure, InputError
 from botbench.core.level import Level
 from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
-from botbench.formats.files import AnyPath, check_folder
+from botbench.formats.files import AnyPath
 from botbench.formats.levels import load_level
-from botbench.sim.observer import check_interval
 from botbench.sim.world import warm_up
 from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, encode, three_ports
-from botbench.ut2004.scoreboard import BotSummary, check_seconds
+from botbench.ut2004.scoreboard import BotSummary, check_recording
 from botbench.ut2004.server.bot_port import BotConnection
-from botbench.ut2004.server.connection import Connection, Server
+from botbench.ut2004.server.connection import Server
 from botbench.ut2004.server.game import FASTEST, SLOWEST, TICK, Game
 from botbench.ut2004.server.served_level import ServedLevel
 from botbench.ut2004.server.watch_ports import ControlConnection, ObserverConnection
@@ -66,9 +65,7 @@ def serve(
         raise InputError(f"the speed must be from {SLOWEST:g} to {FASTEST:g}, not {speed:g}")
     if not patience >= 0:
         raise InputError(f"the patience must be 0 seconds or more, not {patience:g}")
-    check_seconds(seconds)
-    check_interval(interval)
-    check_folder(out)
+    check_recording(seconds, out, interval)
     seed = as_seed(seed)
     level = level if isinstance(level, Level) else load_level(level)
     with ExitStack() as stack:
@@ -100,7 +97,7 @@ async def _host(
 ) -> None:
     kinds = BotConnection, ControlConnection, ObserverConnection
     listeners = [
-        await asyncio.start_server(partial(_handle_client, kind, server), sock=each, backlog=256)
+        await asyncio.start_server(partial(kind.accept, server), sock=each, backlog=256)
         for kind, each in zip(kinds, sockets, strict=True)
     ]
     try:
@@ -109,19 +106,6 @@ async def _host(
         for listener in listeners:
             listener.close()
         await _end_game(server)
-
-
-async def _handle_client(
-    kind: type[Connection],
-    server: Server,
-    reader: asyncio.StreamReader,
-    writer: asyncio.StreamWriter,
-) -> None:
-    # asyncio does this itself only for the sockets that it has opened.
-    with suppress(OSError):
-        writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with suppress(asyncio.CancelledError):
-        await kind(server, reader, writer).run()
 
 
 async def _end_game(server: Server) -> None:

@@ -52,9 +52,6 @@ class BotConnection(Connection):
             self.server.announce(encode("LEFT", Id=self.bot.id, Name=self.bot.player.name))
             self.bot = None
 
-    def eye(self) -> Point | None:
-        return raised(self.bot.player.position, BODY_CENTRE) if self.bot else None
-
     def after_tick(self) -> None:
         bot = self.bot
         if not bot or not bot.player.alive:
@@ -142,7 +139,7 @@ def _steer(player: Player, served: ServedLevel, message: Message) -> str:
         player.command(command)
         return ""
     centre = raised(player.position, BODY_CENTRE)
-    target = served.location_of(message.text("Target")) or message.vector("Location")
+    target = served.locations.get(message.text("Target").lower()) or message.vector("Location")
     match message.name:
         case "CMOVE":
             x, y, z = centre

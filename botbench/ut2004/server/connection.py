@@ -1,11 +1,14 @@
 """What the three ports share: reading commands, sending lines and dropping bad clients."""
 
 import asyncio
+import socket
+from asyncio import StreamReader, StreamWriter
 from contextlib import suppress
 from time import perf_counter
 from typing import ClassVar
 
-from botbench.ut2004.protocol import GREETINGS, Decoder, Message, encode
+from botbench.ut2004.actors import BODY_CENTRE, raised
+from botbench.ut2004.protocol import GREETINGS, STILL, Decoder, Message, encode
 from botbench.ut2004.server import messages
 from botbench.ut2004.server.game import Game, RemoteBot
 
@@ -59,9 +62,7 @@ class Connection:
     """The one that it plays or observes."""
     gets_announcements = False
 
-    def __init__(
-        self, server: Server, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
+    def __init__(self, server: Server, reader: StreamReader, writer: StreamWriter) -> None:
         self.server = self._shared = server
         self.game = server.game
         self._reader, self._writer = reader, writer
@@ -69,6 +70,13 @@ class Connection:
         self._silent = False
         served = self.game.served
         self._backlog_limit = MAX_BACKLOG_BYTES + len(served.nav_lines) + len(served.item_lines)
+
+    @classmethod
+    async def accept(cls, server: Server, reader: StreamReader, writer: StreamWriter) -> None:
+        # asyncio does this itself only for the sockets that it has opened.
+        with suppress(OSError, asyncio.CancelledError):
+            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            await cls(server, reader, writer).run()
 
     async def run(self) -> None:
         connections = self._shared.connections
@@ -79,8 +87,6 @@ class Connection:
             else:
                 self.send(encode(GREETINGS[self.role]))
                 await self._read_commands()
-        except OSError:
-            pass
         finally:
             connections.remove(self)
             self.depart()
@@ -173,7 +179,8 @@ class Connection:
         self.send(messages.players(self.game, located=self.role != "bot"))
 
     def on_trace(self, message: Message) -> None:
-        start, end = message.vector("From") or self.eye(), message.vector("To")
+        eye = raised(self.bot.player.position, BODY_CENTRE) if self.bot else None
+        start, end = message.vector("From") or eye, message.vector("To")
         if not (start and end):
             return
         hit = self.game.served.rays.cast(start, end)
@@ -181,12 +188,8 @@ class Connection:
         if message.name == "FTRACE":
             self.send(encode("FTR", **question))
             return
-        location, normal = hit or (messages.STILL, messages.STILL)
+        location, normal = hit or (STILL, STILL)
         solid = self.game.served.id("LevelInfo", 0) if hit else "None"
         self.send(encode("TRC", **question, HitId=solid, HitLocation=location, HitNormal=normal))
 
     on_ftrace = on_trace
-
-    def eye(self) -> tuple[float, float, float] | None:
-        """Where a trace begins unless told."""
-        return None

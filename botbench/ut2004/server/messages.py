@@ -1,7 +1,6 @@
 """The lines that the server sends: about the game as a whole, and about one bot."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from math import cos, sin, tau
 
 import numpy as np
@@ -11,12 +10,11 @@ from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.sim.protocol import Event, SeenFlag
 from botbench.sim.world import LazyView, Player
 from botbench.ut2004.actors import BODY_CENTRE, NAV_HEIGHT, raised
-from botbench.ut2004.protocol import DAMAGE_TYPES, NO_TEAM, encode
+from botbench.ut2004.protocol import DAMAGE_TYPES, NO_TEAM, STILL, block, encode
 from botbench.ut2004.server.game import Game, RemoteBot
 
 FULL_TURN = 65536
 MOMENT = 1e-3
-STILL = (0.0, 0.0, 0.0)
 UP = (0.0, 0.0, 1.0)
 BODY = {
     "HealthStart": rules.FULL_HEALTH, "HealthFull": rules.FULL_HEALTH,
@@ -37,15 +35,11 @@ _BY_THE_WORLD = {
 }  # fmt: skip
 
 
-def block(name: str, lines: str = "") -> str:
-    return encode(f"S{name}") + lines + encode(f"E{name}")
-
-
 def handshake(game: Game) -> str:
     served = game.served
-    lifts = movers(game, range(len(served.level.lifts)), partial(_mover_base, game))
-    parts = [info(game), block("MUT"), served.class_lines, served.nav_lines, block("MOV", lifts)]
-    return block("HS", "".join([*parts, served.item_lines, block("PLR", players(game))]))
+    lifts = movers(game, range(len(served.level.lifts)), served.mover_base)
+    parts = [info(game), block("MUT"), served.class_lines, served.nav_lines, block("MOV", [lifts])]
+    return block("HS", [*parts, served.item_lines, block("PLR", [players(game)])])
 
 
 def info(game: Game) -> str:
@@ -59,10 +53,6 @@ def info(game: Game) -> str:
     return encode("NFO", Gametype="BotCTFGame", **common, **teams, **bases)
 
 
-def rotation(player: Player) -> tuple[int, int, int]:
-    return 0, round(player.facing / tau * FULL_TURN) % FULL_TURN, 0
-
-
 def team_number(player: Player) -> int:
     return player.team if player.world.flags else NO_TEAM
 
@@ -73,7 +63,7 @@ def whereabouts(player: Player) -> dict[str, object]:
     vz = 0.0 if player.on_ground else vz if abs(vz) >= 0.01 else -0.01
     return {
         "Location": raised(player.position, BODY_CENTRE),
-        "Rotation": rotation(player),
+        "Rotation": (0, round(player.facing / tau * FULL_TURN) % FULL_TURN, 0),
         "Velocity": (vx, vy, vz),
         "Name": player.name,
         "Team": team_number(player),
@@ -136,13 +126,6 @@ def movers(game: Game, numbers: Iterable[int], more: Callable[[int], dict[str, o
     )
 
 
-def _mover_base(game: Game, number: int) -> dict[str, object]:
-    level = game.served.level
-    rest = raised(level.nav.points[level.lifts[number].nodes[0]], 0.0)
-    marker = game.served.lift_centres[number]
-    return {"BaseRot": (0, 0, 0), "DelayTime": 0.0, "BasePos": rest, "NavPointMarker": marker}
-
-
 def batch(game: Game, lines: str) -> str:
     return encode("BEG", Time=game.time) + lines + encode("END", Time=game.time)
 
@@ -172,7 +155,7 @@ def sights(game: Game, bot: RemoteBot) -> Iterator[str]:
         )
     for item, present in view.items.items():
         if present:
-            yield encode("INV", **served.pickup(item), Visible=True)
+            yield encode("INV", **served.pickups[item], Visible=True)
     lifts = view.lifts if served.level.lifts else {}
     if lifts:
         yield movers(game, lifts, lambda _: {"Visible": True})
@@ -217,7 +200,7 @@ def _event(game: Game, bot: RemoteBot, what: Event) -> str:
         case "died":
             return encode("DIE", Killer="None", **cause, DeathString="died", **_BY_THE_WORLD)
         case "picked_up" if what.item is not None:
-            return encode("IPK", **game.served.pickup(what.item), InventoryId="None")
+            return encode("IPK", **game.served.pickups[what.item], InventoryId="None")
         case "fell":
             return encode("FAL", Fell=True, Location=centre)
         case "landed":

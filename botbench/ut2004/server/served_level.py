@@ -1,7 +1,7 @@
 """A level as a GameBots server describes it: named nav points, links, items and traces."""
 
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterator
 from math import dist
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from botbench.core.survey import known_map
 from botbench.navigation.paths import Paths
 from botbench.sim.protocol import Point
 from botbench.ut2004.actors import FLAG_BASE_HEIGHT, NAV_HEIGHT, PICKUP_HEIGHT, pickup_class, raised
-from botbench.ut2004.protocol import JUMP_LINK, LIFT_LINK, NO_TEAM, WALK_LINK, encode
+from botbench.ut2004.protocol import JUMP_LINK, LIFT_LINK, NO_TEAM, WALK_LINK, block, encode
 
 _BEYOND = 1e12
 _CATEGORIES = {"weapon": "Weapon", "ammo": "Ammo", "shield": "Shield"}
@@ -70,21 +70,24 @@ class ServedLevel:
         self._mark_starts_and_flags()
         self.lift_centres = [self._mark_lift(number) for number in range(len(level.lifts))]
         self.item_spots = [self._mark_item(number) for number in range(len(level.items))]
-        self._pickups = [self._pickup(number) for number in range(len(level.items))]
+        self.pickups = [self._pickup(number) for number in range(len(level.items))]
         self._paths = Paths(known_map(level))
-        _ = self.nav_lines, self.item_lines
+        self.locations = dict(zip(map(str.lower, self._ids), self._locations, strict=True))
+        """Of the nav points, by their ids in lower case."""
+        self.nav_lines = block("NAV", self._navs())
+        self.item_lines = block("INV", self._items())
+        self.class_lines = block("ITC", self._classes())
 
     def id(self, kind: str, number: int) -> str:
         return f"{self.name}.{kind}{number}"
 
-    def pickup(self, item: int) -> dict[str, object]:
-        return self._pickups[item]
-
     def base(self, team: int) -> Point:
         return next(self._locations[flag.node] for flag in self.level.flags if flag.team == team)
 
-    def location_of(self, nav_id: str) -> Point | None:
-        return self._locations_by_id.get(nav_id.lower())
+    def mover_base(self, number: int) -> dict[str, object]:
+        rest = raised(self.level.nav.points[self.level.lifts[number].nodes[0]], 0.0)
+        marker = self.lift_centres[number]
+        return {"BaseRot": (0, 0, 0), "DelayTime": 0.0, "BasePos": rest, "NavPointMarker": marker}
 
     def path(self, start: Point, goal: Point) -> list[tuple[str, Point]]:
         """The ids and locations on the shortest way between the nav points nearest to the ends."""
@@ -93,46 +96,27 @@ class ServedLevel:
         nodes = (self._centre_of.get(node, node) for node in self._paths.path(first, last) or ())
         return [(self._ids[node], self._locations[node]) for node in dict.fromkeys(nodes)]
 
-    @cached_property
-    def nav_lines(self) -> str:
-        lines = [encode("SNAV")]
+    def _navs(self) -> Iterator[str]:
         for node, (name, location) in enumerate(zip(self._ids, self._locations, strict=True)):
-            if self._centre_of.get(node, node) != node:
-                continue
-            role = self._roles.get(node, {})
-            lines += (
-                encode("NAV", Id=name, Location=location, Visible=False, **role),
-                encode("SNGP"),
-            )
-            lines += (
-                encode("INGP", Id=self._ids[end], Flags=flags, CollisionR=72, CollisionH=100)
-                for end, flags in self._links[node].items()
-            )
-            lines.append(encode("ENGP"))
-        return "".join([*lines, encode("ENAV")])
+            if self._centre_of.get(node, node) == node:
+                yield encode("NAV", Id=name, Location=location, Visible=False, **self._roles[node])
+                links = (
+                    encode("INGP", Id=self._ids[end], Flags=flags, CollisionR=72, CollisionH=100)
+                    for end, flags in self._links[node].items()
+                )
+                yield block("NGP", links)
 
-    @cached_property
-    def item_lines(self) -> str:
-        lines = (
-            encode("INV", **pickup, Visible=False, NavPointId=spot)
-            for pickup, spot in zip(self._pickups, self.item_spots, strict=True)
-        )
-        return "".join([encode("SINV"), *lines, encode("EINV")])
+    def _items(self) -> Iterator[str]:
+        for pickup, spot in zip(self.pickups, self.item_spots, strict=True):
+            yield encode("INV", **pickup, Visible=False, NavPointId=spot)
 
-    @cached_property
-    def class_lines(self) -> str:
-        lines = [encode("SITC")]
+    def _classes(self) -> Iterator[str]:
         for name, kind in {pickup_class(item): item.kind for item in self.level.items}.items():
             carried = name.removesuffix("Pickup") if kind in ("weapon", "ammo") else "None"
             heals = {"Amount": rules.HEALS.get(kind), "SuperHeal": kind == "mini_health_pack"}
             about: dict[str, object] = {"ItemCategory": _CATEGORIES.get(kind, "Health")}
             about |= heals if kind in rules.HEALS else {}
-            lines.append(encode("ITC", InventoryType=carried, PickupType=name, **about))
-        return "".join([*lines, encode("EITC")])
-
-    @cached_property
-    def _locations_by_id(self) -> dict[str, Point]:
-        return dict(zip(map(str.lower, self._ids), self._locations, strict=True))
+            yield encode("ITC", InventoryType=carried, PickupType=name, **about)
 
     def _link_points(self) -> None:
         for start, end, travel in self.level.nav.edges.tolist():

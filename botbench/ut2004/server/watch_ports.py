@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 
 from botbench.core.rules import DECISION_SECONDS
-from botbench.ut2004.protocol import Message, encode, read_feet
+from botbench.ut2004.protocol import Message, block, encode, read_feet
 from botbench.ut2004.server import messages
 from botbench.ut2004.server.connection import Connection
 from botbench.ut2004.server.game import FASTEST, SLOWEST, as_ticks
@@ -43,7 +43,7 @@ class ControlConnection(Connection):
         self.gets_announcements = True
 
     def on_getmaps(self, message: Message) -> None:
-        self.send(messages.block("MAP", encode("IMAP", Name=self.game.served.name)))
+        self.send(block("MAP", [encode("IMAP", Name=self.game.served.name)]))
 
     def on_startplrs(self, message: Message) -> None:
         self.gets_announcements = True
@@ -105,8 +105,8 @@ class ObserverConnection(Connection):
         return "".join((messages.sights if name == "SEE" else messages.flags)(game, bot))
 
     def on_ready(self, message: Message) -> None:
-        players = messages.block("PLR", messages.players(self.game, located=True))
-        self.send(messages.block("HS", messages.info(self.game) + players))
+        players = block("PLR", [messages.players(self.game, located=True)])
+        self.send(block("HS", [messages.info(self.game), players]))
 
     def on_init(self, message: Message) -> None:
         if not (bot := self.game.find(message.text("Id"), message.text("Name"))):
