@@ -13,6 +13,8 @@ from botbench.core.known_map import KnownMap
 from botbench.core.level import Certificate, Level
 from botbench.core.rules import FULL_HEALTH
 from botbench.core.survey import known_map
+from botbench.planning.protocol import Status
+from botbench.planning.result import Result
 
 WORK = 5_000_000
 
@@ -23,16 +25,11 @@ def certify(level: Level, solver: Any = "auto") -> Level:
         try:
             problem = detour_task(known_map(level)).problem
         except InputError:
-            return _with(level, Certificate(solver=planner.spec.name, status="gave_up"))
-        result = planner.answer(problem)
-    certificate = Certificate(
-        solver=result.solver,
-        status=result.status,
-        cost=None if result.cost is None else int(result.cost),
-        detours=result.detours,
-        plan=result.plan,
-    )
-    return _with(level, certificate)
+            found = Result(solver=planner.spec.name, status=Status.GAVE_UP)
+        else:
+            found = planner.answer(problem)
+    certificate = Certificate.model_validate(found, from_attributes=True)
+    return level.model_copy(update={"certificate": certificate})
 
 
 def harshest_hazard(level: Level) -> int:
@@ -73,7 +70,3 @@ class _Hazards:
             self._problem, self._mildest = detour_task(known).problem, factor
         edges = self._problem.edges * (1, 1, 0, factor) // (1, 1, 1, self._mildest)
         return replace(self._problem, edges=edges[edges[:, 3] < FULL_HEALTH])
-
-
-def _with(level: Level, certificate: Certificate) -> Level:
-    return level.model_copy(update={"certificate": certificate})

@@ -1,16 +1,13 @@
 """`botbench generate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from botbench.cli import options
 from botbench.cli.output import print_json
 from botbench.core.level_kinds import LEVEL_KINDS
-
-if TYPE_CHECKING:
-    from botbench.core.level import Level
 
 _OUT_HELP = "A .json, .t3d or .png file, or a folder for files with the game's names."
 
@@ -50,24 +47,14 @@ def command(
         templates=templates,
     )
     for path, level in batch:
-        facts = _facts(path, level)
+        facts: dict[str, Any] = {"file": str(path), "kind": level.kind, "seed": level.seed}
+        facts |= {"nav_points": len(level.nav.points), "medkits": level.medkits}
+        for name in ("status", "cost", "detours"):
+            facts[name] = getattr(level.certificate, name, None)
         if as_json:
             print_json(facts)
         else:
             print(_summary(facts), flush=True)
-
-
-def _facts(path: Path, level: "Level") -> dict[str, Any]:
-    facts = {
-        "file": str(path),
-        "kind": level.kind,
-        "seed": level.seed,
-        "nav_points": len(level.nav.points),
-        "medkits": level.medkits,
-    }
-    for name in ("status", "cost", "detours"):
-        facts[name] = getattr(level.certificate, name, None)
-    return facts
 
 
 def _summary(facts: dict[str, Any]) -> str:

@@ -10,6 +10,8 @@ from botbench.core.level import Flag, Item, Lift, Start
 
 @dataclass(frozen=True, eq=False)
 class KnownMap:
+    """What a bot is told at the start: the nav graph, where it is wet, and what lies on it."""
+
     points: NDArray[np.float64]
     """Nav points: x, y and the height of the floor."""
     wet_points: NDArray[np.bool_]

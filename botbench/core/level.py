@@ -161,6 +161,8 @@ class Certificate(Part):
 
 
 class Level(Part):
+    """A room with its walls, liquids, items, flags and nav graph, as `generate` makes it."""
+
     kind: str
     generator_version: int = 0
     seed: int = 0

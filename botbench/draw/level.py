@@ -15,6 +15,7 @@ from matplotlib.transforms import Bbox, IdentityTransform
 from numpy.typing import NDArray
 
 from botbench.core.level import Box, Level, Travel
+from botbench.core.sweep import Floats
 from botbench.draw.top_view import PALETTE, Floor, floor_of, top_view
 from botbench.formats.files import AnyPath, replacing
 
@@ -36,8 +37,6 @@ TITLE_PIXELS = 34
 LEGEND_PIXELS = 56
 NARROWEST_PIXELS = 1000
 LEGEND_STYLE = {"fontsize": 14, "columnspacing": 1.2, "handlelength": 1.4, "handletextpad": 0.5}
-
-Floats = NDArray[np.float64]
 
 INK = PALETTE["wall"].colour
 ONE_WAY_COLOUR = "#a39e92"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from botbench.core.check import Problem
-from botbench.core.errors import InputError, did_you_mean
+from botbench.core.errors import InputError
 from botbench.core.level import Level
 from botbench.formats.settings import fold
 from botbench.generators.catalog import level_parameters, make_level
@@ -31,10 +31,6 @@ class GeneratedFamily:
     @property
     def size_name(self) -> str:
         return "detours" if self.size_key == "Detours" else "medkits"
-
-    @property
-    def problem_kind(self) -> str:
-        return self.kind
 
     def problem(self, size: int, seed: int) -> Problem:
         return self.pose(self.level(size, seed))
@@ -61,9 +57,6 @@ class GeneratedFamily:
         if any(fold(key) == fold(self.size_key) for key in self.settings):
             raise InputError(f"{self.size_key} is the size of this family; use --sizes")
         return {**self.defaults(size), self.size_key: size, **self.settings}
-
-
-Family = GeneratedFamily
 
 
 def _square_maze(**others: float) -> Callable[[int], Mapping[str, Any]]:
@@ -95,13 +88,7 @@ FAMILIES = {
 }
 
 
-def find_family(name: str) -> GeneratedFamily:
-    if name not in FAMILIES:
-        raise InputError(f"unknown family {name!r}; {did_you_mean(name, FAMILIES)}")
-    return FAMILIES[name]
-
-
 def family_level(
     family: str, size: int, seed: int, settings: Mapping[str, Any] | None = None
 ) -> Level:
-    return replace(find_family(family), settings=settings or {}).level(size, seed)
+    return replace(FAMILIES[family], settings=settings or {}).level(size, seed)

@@ -16,7 +16,7 @@ from botbench.core.ranges import Ints
 from botbench.core.sweep import Floats
 from botbench.generators.grid import CellGrid, Layout, kruskal_layout, map_layout, merged_boxes
 from botbench.generators.parameters import CommonParameters, DamageRate, Share
-from botbench.generators.placement import add_bases, both_ways, shuffled
+from botbench.generators.placement import both_ways, shuffled, with_bases
 from botbench.generators.water import WATER_DEPTH
 
 VERSION = 1
@@ -107,7 +107,6 @@ def _build(
     grid = CellGrid(parameters.cell_breadth, parameters.cell_width, parameters.wall_thickness)
     height, centres = parameters.cell_height, grid.centres(layout)
     nav = NavGraph(points=centres, edges=both_ways(layout.passages))
-    bases = add_bases(nav, flags, _SPARE_STARTS)
     water = _water_boxes(grid, layout, np.append(medkits, flags), height)
     spots = centres[medkits] + np.array([_ASIDE, _ASIDE, 0])
     return Level(
@@ -122,11 +121,9 @@ def _build(
             Item(kind="health_pack", position=spot, node=node)
             for node, spot in zip(medkits.tolist(), spots.tolist(), strict=True)
         ),
-        starts=bases.starts,
-        flags=bases.flags,
         lights=parameters.lights(grid.centres(layout, 0.75 * height)),
         physics=parameters.physics(),
-        nav=bases.nav,
+        **with_bases(nav, flags, _SPARE_STARTS),
     )
 
 

@@ -1,8 +1,8 @@
 """What all generators put in a level: nav edges, flags, starts and items."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import cycle, islice
+from typing import Any
 
 import numpy as np
 
@@ -38,33 +38,21 @@ def one_way(pairs: Ints, travel: Travel = Travel.WALK) -> Ints:
     return np.column_stack([pairs, np.full(len(pairs), travel)])
 
 
-@dataclass(frozen=True)
-class Bases:
-    nav: NavGraph
-    flags: tuple[Flag, ...]
-    starts: tuple[Start, ...]
-
-
-def add_bases(nav: NavGraph, flag_nodes: tuple[int, int], spare_spots: Floats) -> Bases:
-    """Each team starts at its flag, or at a spare spot that leads only there.
+def with_bases(nav: NavGraph, flag_nodes: tuple[int, int], spare_spots: Floats) -> dict[str, Any]:
+    """A level's `nav`, `flags` and `starts`. A team starts at its flag, or at a spare spot by it.
 
     `spare_spots` holds, for red and then for blue, rows of x, y, z measured from the flag.
     """
     each = spare_spots.shape[1]
     spares = len(nav.points) + np.arange(2 * each).reshape(2, each)
-    points = nav.points[list(flag_nodes), None] + spare_spots
+    points = np.vstack([nav.points, *(nav.points[list(flag_nodes), None] + spare_spots)])
     links = np.column_stack([np.repeat(flag_nodes, each), spares.ravel()])
-    return Bases(
-        nav=NavGraph(
-            points=np.vstack([nav.points, *points]), edges=np.vstack([nav.edges, both_ways(links)])
-        ),
-        flags=tuple(Flag(node=flag_nodes[team], team=team) for team in _TEAMS),
-        starts=tuple(
-            Start(node=node, team=team)
-            for team in _TEAMS
-            for node in [flag_nodes[team], *spares[team].tolist()]
-        ),
-    )
+    homes = np.column_stack([flag_nodes, spares]).tolist()
+    return {
+        "nav": NavGraph(points=points, edges=np.vstack([nav.edges, both_ways(links)])),
+        "flags": [Flag(node=flag_nodes[team], team=team) for team in _TEAMS],
+        "starts": [Start(node=node, team=team) for team in _TEAMS for node in homes[team]],
+    }
 
 
 def place_starts(count: int, free_nodes: Iterator[int]) -> tuple[Start, ...]:

@@ -23,7 +23,7 @@ from botbench.generators.corridor import (
     find_corridor,
 )
 from botbench.generators.parameters import CommonParameters, DamageRate
-from botbench.generators.placement import add_bases, both_ways
+from botbench.generators.placement import both_ways, with_bases
 
 VERSION = 1
 WATER_DEPTH = 16
@@ -65,7 +65,6 @@ def water_level(parameters: WaterParameters, seed: int) -> Level:
             f"more than the limit of {MAX_COORDINATE:,}"
         )
     nav, height = _nav_graph(corridor), parameters.level_height
-    bases = add_bases(nav, (0, 1), _spare_starts(corridor))
     shore = corridor.level_width + corridor.shaft_length
     back_wall = shore + ISLAND_BREADTH
     return Level(
@@ -77,11 +76,9 @@ def water_level(parameters: WaterParameters, seed: int) -> Level:
         solids=_walls(corridor, back_wall, height),
         volumes=(_water(corridor, shore),),
         items=_medkits(corridor, nav.points),
-        starts=bases.starts,
-        flags=bases.flags,
         lights=parameters.lights(nav.points + np.array([0, 0, 0.75 * height])),
         physics=parameters.physics(),
-        nav=bases.nav,
+        **with_bases(nav, (0, 1), _spare_starts(corridor)),
     )
 
 

@@ -32,7 +32,6 @@ def test_only_the_directed_maze_is_asymmetric_unless_settings_say_otherwise():
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("mase", {}, "did you mean maze"),
         ("water", {"detours": 3}, "Detours is the size of this family"),
         ("maze", {"LevelBreadth": 2, "LevelWidth": 2}, "room for 3 medkits, not for 10"),
     ],
