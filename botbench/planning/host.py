@@ -7,7 +7,7 @@ import os
 import reprlib
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,23 +50,17 @@ def fault_from(error: BaseException, own_file: Path | None) -> Fault:
 
 def host_solver(channel: Channel, spec: Plugin) -> None:
     host = _SolverHost(channel, spec)
-    requests: dict[str, Callable[..., Reply]] = {
-        "load": host.load,
-        "warm_up": host.warm_up,
-        "solve": host.solve,
-    }
     own_process = os.getpid()
     while True:
         request, *arguments = channel.receive()
         try:
-            reply = requests[request](*arguments)
+            reply = getattr(host, request)(*arguments)
         except BaseException as error:
             if os.getpid() != own_process:  # A child that the solver forked is leaving.
                 raise
             if not isinstance(error, Failure | IllegalPlan):
                 traceback.print_exc()
-            status, message = fault_from(error, spec.file)
-            reply = status, message
+            reply = tuple(fault_from(error, spec.file))
         channel.send(reply)
 
 

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from botbench.planning.budget import SolverWorker
@@ -12,15 +11,7 @@ from botbench.planning.registry import resolve
 
 IDLE_SECONDS = 3.0
 
-
-@dataclass
-class _Spare:
-    purpose: tuple[Any, ...]
-    worker: SolverWorker
-    timer: threading.Timer
-
-
-_spares: dict[int, _Spare] = {}
+_spares: dict[int, tuple[object, SolverWorker, threading.Timer]] = {}
 """At most one, under its process's id, since a forked process cannot talk to its parent's."""
 
 
@@ -45,21 +36,20 @@ def close_spare() -> None:
     _take(None)
 
 
-def _take(purpose: tuple[Any, ...] | None) -> SolverWorker | None:
-    spare = _spares.pop(os.getpid(), None)
-    if spare is None:
-        return None
-    spare.timer.cancel()
-    if spare.purpose == purpose and spare.worker.is_warm:
-        return spare.worker
-    spare.worker.close()
+def _take(purpose: object) -> SolverWorker | None:
+    if spare := _spares.pop(os.getpid(), None):
+        kept_for, worker, timer = spare
+        timer.cancel()
+        if kept_for == purpose and worker.is_warm:
+            return worker
+        worker.close()
     return None
 
 
-def _keep(purpose: tuple[Any, ...], worker: SolverWorker) -> None:
-    spare = _Spare(purpose, worker, threading.Timer(IDLE_SECONDS, close_spare))
-    spare.timer.daemon = True
-    if _spares.setdefault(os.getpid(), spare) is spare:
-        spare.timer.start()
+def _keep(purpose: object, worker: SolverWorker) -> None:
+    timer = threading.Timer(IDLE_SECONDS, close_spare)
+    timer.daemon = True
+    if _spares.setdefault(os.getpid(), (purpose, worker, timer))[2] is timer:
+        timer.start()
     else:  # Another thread has left one.
         worker.close()

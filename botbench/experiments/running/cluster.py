@@ -12,7 +12,7 @@ import uuid
 import warnings
 from collections.abc import Container, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import cloudpickle
@@ -117,8 +117,7 @@ def run_job(session_id: str, client_code: str, payload: bytes) -> tuple[Record, 
         message = f"{machine['host']} runs another version of botbench; install the same one there"
         return {"status": "unavailable", "message": message}, machine
     job = pickle.loads(payload)
-    with ExitStack() as held:
-        session = _enter(session_id, held)
+    with _session(session_id) as session, ExitStack() as held:
         while (core := _free_core(session_id, session, job, held)) is None:
             time.sleep(0.02)
         return session.cores[core].run(job), machine
@@ -137,21 +136,20 @@ def end_session(session_id: str, idle_for: float = 0.0) -> bool:
     return True
 
 
-def _enter(session_id: str, held: ExitStack) -> _Session:
+@contextmanager
+def _session(session_id: str) -> Iterator[_Session]:
     with _lock:
         if session_id not in _sessions:
             _sessions[session_id] = _Session()
             threading.Thread(target=_end_when_idle, args=(session_id,), daemon=True).start()
         session = _sessions[session_id]
         session.jobs += 1
-    held.callback(_leave, session)
-    return session
-
-
-def _leave(session: _Session) -> None:
-    with _lock:
-        session.jobs -= 1
-        session.last_used = time.monotonic()
+    try:
+        yield session
+    finally:
+        with _lock:
+            session.jobs -= 1
+            session.last_used = time.monotonic()
 
 
 def _end_when_idle(session_id: str) -> None:

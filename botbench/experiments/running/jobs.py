@@ -51,17 +51,6 @@ class Done(NamedTuple):
     machine: dict[str, Any]
 
 
-class Executor(Protocol):
-    def run(self, jobs: list[Job]) -> Iterator[Done]:
-        """Yield each job as it ends."""
-
-    def keep_only(self, fingerprints: Container[str]) -> None:
-        """The other contenders will not run again soon."""
-
-    def close(self) -> None:
-        """End every worker. Closing twice is harmless."""
-
-
 class CoreWorkers:
     """The warm workers that are pinned to one core."""
 
@@ -116,7 +105,7 @@ class Pool:
         self._lock = threading.Lock()
 
     def run(self, jobs: list[Job]) -> Iterator[Done]:
-        machine = describe_machine()
+        """Yield each job as it ends."""
         # Not before now, since the command may have waited for its folder.
         self._cores = self._cores or [*map(CoreWorkers, choose_cores(self._jobs, self._claims))]
         for job in jobs:
@@ -132,8 +121,7 @@ class Pool:
             outcome = ended.get()
             if isinstance(outcome, Exception):
                 raise outcome
-            job, record = outcome
-            yield Done(job, record, machine)
+            yield outcome
         for thread in self._threads:
             thread.join()
 
@@ -142,6 +130,7 @@ class Pool:
             core.keep_only(fingerprints)
 
     def close(self) -> None:
+        """End every worker. Closing twice is harmless."""
         with self._lock:
             self._waiting.clear()
         # A job that loses its worker may start another, so keep killing until it has returned.
@@ -156,7 +145,7 @@ class Pool:
     def _work(self, core: CoreWorkers, ended: queue.SimpleQueue) -> None:
         try:
             while job := self._take(core):
-                ended.put((job, core.run(job)))
+                ended.put(Done(job, core.run(job), describe_machine()))
         except Exception as error:
             ended.put(error)
 

@@ -13,7 +13,8 @@ from botbench.experiments.progress import Progress
 from botbench.experiments.report import Report, write_report
 from botbench.experiments.results.records import Experiment, Instance, Record
 from botbench.experiments.results.store import FILE_NAME, Store, open_store, taking_turns
-from botbench.experiments.running.jobs import Executor, Job, Launcher, Pool
+from botbench.experiments.running.cluster import Cluster
+from botbench.experiments.running.jobs import Job, Launcher, Pool
 from botbench.experiments.running.machine import usable_cores
 from botbench.experiments.running.sources import InstanceSpec, Prepared
 from botbench.formats.files import AnyPath, check_folder
@@ -77,7 +78,7 @@ class Runner:
     experiment: Experiment
 
     def __init__(
-        self, store: Store, executor: Executor, options: RunOptions, made: dict[Any, Prepared]
+        self, store: Store, executor: Pool | Cluster, options: RunOptions, made: dict[Any, Prepared]
     ) -> None:
         self.progress = options.progress
         self._store, self._executor, self._out, self._made = store, executor, options.out, made
@@ -147,10 +148,8 @@ class Runner:
         }
 
 
-def _open_executor(options: RunOptions) -> Executor:
+def _open_executor(options: RunOptions) -> Pool | Cluster:
     if options.scheduler:
-        from botbench.experiments.running.cluster import Cluster
-
         return Cluster(options.scheduler, options.progress)
     if options.jobs > (cores := len(usable_cores())):
         options.progress.note(
