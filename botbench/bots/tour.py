@@ -5,7 +5,6 @@ import numpy as np
 from botbench.adapters.planner import Planner
 from botbench.adapters.route import Waypoint
 from botbench.adapters.tours import tour_task
-from botbench.bots.plans import plan_or_none
 from botbench.bots.walker import Navigator, Walker
 from botbench.core.known_map import KnownMap
 from botbench.sim.protocol import Observation, Point
@@ -25,7 +24,7 @@ class Tour(Walker):
         self._ways_in: dict[Point, tuple[list[Waypoint], list[Waypoint]]] = {}
         if any(item.kind == "health_pack" for item in known_map.items):
             task = tour_task(known_map)
-            lap = task.route(plan_or_none(self._planner, task.problem, seed) or [])
+            lap = task.route(self._planner.plan_or_none(task.problem, seed) or [])
             self._cycle = lap[:-1]
             self._stops = [i for i, waypoint in enumerate(self._cycle) if waypoint.item is not None]
 

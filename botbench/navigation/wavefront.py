@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from botbench.core.compiling import cached
+from botbench.core.sweep import Floats
 
 Indices = NDArray[np.uint32]
-Floats = NDArray[np.float64]
 
 
 def distance_matrix(graph: csr_array, nodes: NDArray[np.int64]) -> Floats:

@@ -101,6 +101,3 @@ def _moments(seconds: float, interval: float) -> Iterator[tuple[float, bool]]:
                 yield due, False
             samples += 1
     yield seconds, False
-
-
-Entrant = Participant

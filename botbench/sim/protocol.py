@@ -174,6 +174,3 @@ def _amount(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= MAX_COORDINATE:
         raise InvalidCommand(f"a jump's {name} is a number from 0 up, not {reprlib.repr(value)}")
     return float(value)
-
-
-Nonsense = InvalidCommand

@@ -188,7 +188,7 @@ def test_bad_requests():
 
 
 def test_a_contraction_that_would_explode_is_refused(monkeypatch):
-    monkeypatch.setattr(contraction, "MAX_TRAILS", 1000)
+    monkeypatch.setattr(contraction, "MAX_LABELS", 1000)
     settings = {"NumShafts": 50, "DamagePerSec": 1}
     with pytest.raises(InputError, match="too large for the contracted graph"):
         detour_task(known_map(level_of(**settings)))

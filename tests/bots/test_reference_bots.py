@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from botbench.adapters.planner import Planner
+from botbench.adapters.planner import Planner, SolverFault
 from botbench.bots.baselines import Direct, Nearest
 from botbench.bots.interval import Interval
 from botbench.bots.loading import load_bot
 from botbench.bots.planner import PlannerBot
-from botbench.bots.plans import SolverFault
 from botbench.bots.tour import Tour
 from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from botbench.bots.baselines import Direct  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from botbench.bots.follower import NEAR  # noqa: F401

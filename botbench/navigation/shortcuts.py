@@ -1,3 +1,0 @@
-"""Moved."""
-
-from botbench.navigation.paths import with_shortcuts  # noqa: F401

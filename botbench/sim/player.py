@@ -1,3 +1,0 @@
-"""Moved."""
-
-from botbench.sim.world import Player  # noqa: F401

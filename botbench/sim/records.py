@@ -1,3 +1,0 @@
-"""Moved."""
-
-from botbench.sim.arena import ISLAND, ITEM, Record, Table  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from botbench.sim.world import LazyView  # noqa: F401
