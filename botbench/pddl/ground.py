@@ -2,7 +2,8 @@
 
 A state gives one value to each variable: the bot's place, its health, the pending change of
 health, and how many medkits are gone from each pile. Operators are named after the PDDL actions,
-so the same reader takes their plans.
+so the same reader takes their plans. Unlike the PDDL domain, the task may name every pile in
+`grab`, so both legs share the piles' variables.
 """
 
 from collections import defaultdict

@@ -3,14 +3,11 @@
   (:requirements :strips :typing :fluents)
   (:types node edge medkit leg)
 
-  ; The medkits are named here because `grab` restores every one of them.
-  (:constants
-    out back - leg
-    $medkits - medkit)
+  (:constants out back - leg)
 
   (:predicates
     (at ?node - node ?leg - leg)             ; on the leg `back`, the bot has the flag
-    (ready ?medkit - medkit)                 ; it is on top of its pile
+    (ready ?medkit - medkit ?leg - leg)      ; it is on top of its pile
     (flag-at ?node - node)
     (link ?edge - edge ?from ?to - node)
     ; Equal medkits at one node form a pile, which spares a planner the choice among them.
@@ -36,22 +33,21 @@
   ; Take a medkit that heals in full.
   (:action take
     :parameters (?medkit ?beneath - medkit ?node - node ?leg - leg)
-    :precondition (and (at ?node ?leg) (ready ?medkit) (lies ?medkit ?beneath ?node)
+    :precondition (and (at ?node ?leg) (ready ?medkit ?leg) (lies ?medkit ?beneath ?node)
                        (<= (+ (health) (heal ?medkit)) (max-health)))
-    :effect (and (not (ready ?medkit)) (ready ?beneath)
+    :effect (and (not (ready ?medkit ?leg)) (ready ?beneath ?leg)
                  (increase (health) (heal ?medkit))))
 
   ; Take a medkit that would heal past the maximum.
   (:action top-up
     :parameters (?medkit ?beneath - medkit ?node - node ?leg - leg)
-    :precondition (and (at ?node ?leg) (ready ?medkit) (lies ?medkit ?beneath ?node)
+    :precondition (and (at ?node ?leg) (ready ?medkit ?leg) (lies ?medkit ?beneath ?node)
                        (> (+ (health) (heal ?medkit)) (max-health)))
-    :effect (and (not (ready ?medkit)) (ready ?beneath)
+    :effect (and (not (ready ?medkit ?leg)) (ready ?beneath ?leg)
                  (assign (health) (max-health))))
 
-  ; Grabbing the flag starts the way back and makes every pile whole again.
+  ; Grabbing the flag starts the way back. Each leg has its own piles, so all are whole again.
   (:action grab
     :parameters (?node - node)
     :precondition (and (at ?node out) (flag-at ?node))
-    :effect (and (not (at ?node out)) (at ?node back)
-                 $restock)))
+    :effect (and (not (at ?node out)) (at ?node back))))

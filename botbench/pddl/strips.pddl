@@ -3,17 +3,14 @@
   (:requirements :strips :typing $cost_requirement)
   (:types node edge medkit leg level change)
 
-  ; The medkits are named here because `grab` restores every one of them.
-  (:constants
-    out back - leg
-    $medkits - medkit)
+  (:constants out back - leg)
 
   (:predicates
     (at ?node - node ?leg - leg)             ; on the leg `back`, the bot has the flag
     (health ?level - level)
     (pending ?change - change)               ; health has yet to change by this much
     (settled)                                ; nothing is pending
-    (ready ?medkit - medkit)                 ; it is on top of its pile
+    (ready ?medkit - medkit ?leg - leg)      ; it is on top of its pile
     (flag-at ?node - node)
     (link ?edge - edge ?from ?to - node)
     (harmless ?edge - edge)
@@ -42,9 +39,9 @@
 
   (:action take
     :parameters (?medkit ?beneath - medkit ?node - node ?leg - leg ?change - change)
-    :precondition (and (settled) (at ?node ?leg) (ready ?medkit) (lies ?medkit ?beneath ?node)
-                       (heal ?medkit ?change))
-    :effect (and (not (ready ?medkit)) (ready ?beneath)
+    :precondition (and (settled) (at ?node ?leg) (ready ?medkit ?leg)
+                       (lies ?medkit ?beneath ?node) (heal ?medkit ?change))
+    :effect (and (not (ready ?medkit ?leg)) (ready ?beneath ?leg)
                  (not (settled)) (pending ?change)))
 
   ; The second half of every move and take, and impossible after a deadly move. As an action of
@@ -55,9 +52,8 @@
     :effect (and (not (health ?old)) (health ?new)
                  (not (pending ?change)) (settled)))
 
-  ; Grabbing the flag starts the way back and makes every pile whole again.
+  ; Grabbing the flag starts the way back. Each leg has its own piles, so all are whole again.
   (:action grab
     :parameters (?node - node)
     :precondition (and (settled) (at ?node out) (flag-at ?node))
-    :effect (and (not (at ?node out)) (at ?node back)
-                 $restock)))
+    :effect (and (not (at ?node out)) (at ?node back))))

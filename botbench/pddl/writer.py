@@ -1,6 +1,7 @@
 """A detour problem as `domain.pddl` and `problem.pddl`."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import chain, islice
@@ -9,7 +10,7 @@ from string import Template
 
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError, did_you_mean
-from botbench.formats.files import AnyPath, replacing
+from botbench.formats.files import AnyPath, read_text, replacing
 from botbench.pddl.parts import (
     BACK,
     NOTHING,
@@ -33,6 +34,7 @@ _COSTS = {
     "cost_effect": "(increase (total-cost) (edge-cost ?edge))",
 }
 _NO_COSTS = dict.fromkeys(_COSTS, "") | {"cost_functions": "; Every action costs the same."}
+_CHECKSUM = "; Exported by botbench with the checksum "
 
 
 def check_encoding(encoding: str) -> str:
@@ -47,34 +49,47 @@ def write_pddl(
     """Write both files or neither, and return the paths of the domain and the problem."""
     check_encoding(encoding)
     paths = Path(folder, "domain.pddl"), Path(folder, "problem.pddl")
-    texts = _domain(problem, encoding), _problem(problem, encoding)
+    for path in paths:
+        _check_replaceable(path)
+    texts = domain_text(encoding), problem_text(problem, encoding)
     with replacing(paths[0]) as domain_draft, replacing(paths[1]) as problem_draft:
         domain_draft.write_bytes(texts[0].encode())
         problem_draft.write_bytes(texts[1].encode())
     return paths
 
 
-def _domain(problem: DetourProblem, encoding: str) -> str:
+def _with_checksum(text: str) -> str:
+    """The last line tells a file that we wrote, and that nobody has edited, from any other."""
+    return f"{text}{_CHECKSUM}{zlib.crc32(text.encode()):08x}\n"
+
+
+def _check_replaceable(path: Path) -> None:
+    if path.is_file():
+        text = read_text(path).replace("\r\n", "\n")
+        if text and text != _with_checksum(text.rpartition(_CHECKSUM)[0]):
+            raise InputError(
+                f"{path}: this file is not an unedited export, and would be lost; "
+                "move it away or choose another folder"
+            )
+
+
+def domain_text(encoding: str) -> str:
+    """The same for every problem."""
     template = files("botbench.pddl") / f"{encoding.removesuffix('-unit')}.pddl"
-    medkits = [
-        (pile.name(depth), depth) for pile in piles(problem) for depth in range(len(pile.medkits))
-    ]
-    restock = (f"(not (ready {name}))" if depth else f"(ready {name})" for name, depth in medkits)
     text = Template(template.read_text(encoding="utf-8")).substitute(
-        _NO_COSTS if encoding == "strips-unit" else _COSTS,
-        medkits=_rows([NOTHING, *(name for name, _ in medkits)], 16, indent=4),
-        restock=_rows(restock, 4, indent=17),
+        _NO_COSTS if encoding == "strips-unit" else _COSTS
     )
-    return re.sub(r"\s++\)", ")", text)  # Close the gaps that empty parts leave.
+    return _with_checksum(re.sub(r"\s++\)", ")", text))  # Close the gaps that empty parts leave.
 
 
-def _problem(problem: DetourProblem, encoding: str) -> str:
+def problem_text(problem: DetourProblem, encoding: str) -> str:
     edges, stock = useful_edges(problem), piles(problem)
     nodes = {problem.start, problem.flag, problem.home, *(pile.node for pile in stock)}
     nodes.update(node for edge in edges for node in (edge.origin, edge.target))
     objects = {
         "node": [f"n{node}" for node in sorted(nodes)],
         "edge": [f"e{edge.number}" for edge in edges],
+        "medkit": [NOTHING, *(f"m{medkit}" for pile in stock for medkit in pile.medkits)],
     }
     goal = f"(at n{problem.home} {BACK})"
     if encoding == "numeric":
@@ -91,7 +106,7 @@ def _problem(problem: DetourProblem, encoding: str) -> str:
         facts = chain(facts, costs, ["(= (total-cost) 0)"])
         metric = "\n  (:metric minimize (total-cost))"
     declared = (f"{_rows(names, 16, 4)} - {kind}" for kind, names in objects.items() if names)
-    return (
+    return _with_checksum(
         "; nN, eN and mN are the problem's node, edge and medkit number N.\n"
         "(define (problem detours)\n"
         f"  (:domain detours-{encoding.removesuffix('-unit')})\n"
@@ -106,13 +121,13 @@ def _map(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> Iterat
     yield f"(flag-at n{problem.flag})"
     for edge in edges:
         yield f"(link e{edge.number} n{edge.origin} n{edge.target})"
-    # True from the start, so that emptying a pile does not tell two equal states apart.
-    yield f"(ready {NOTHING})"
     for pile in stock:
         for depth in range(len(pile.medkits)):
             yield f"(lies {pile.name(depth)} {pile.name(depth + 1)} n{pile.node})"
-        if pile.taken < len(pile.medkits):
-            yield f"(ready {pile.name(pile.taken)})"
+    for leg in legs(problem):
+        tops = {pile.name(pile.taken if leg == legs(problem)[0] else 0) for pile in stock}
+        # `nothing` is ready from the start, so that emptying a pile tells no equal states apart.
+        yield from (f"(ready {top} {leg})" for top in sorted(tops | {NOTHING}))
 
 
 def _numeric_health(problem: DetourProblem, edges: list[Edge], stock: list[Pile]) -> Iterator[str]:

@@ -107,6 +107,23 @@ def test_a_problem_without_edges_or_medkits(tmp_path, encoding):
     assert val(*files, "(grab n0)") == int(encoding == "strips-unit")
 
 
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_all_problems_share_one_domain(tmp_path, encoding):
+    problems = LEVEL, corridor(), corridor(medkits=[]), corridor(has_flag=True, taken=(1,))
+    assert len({write_pddl(each, tmp_path, encoding)[0].read_bytes() for each in problems}) == 1
+
+
+@pytest.mark.parametrize("name", ["domain.pddl", "problem.pddl"])
+@pytest.mark.parametrize("edit", [lambda _: "(define (domain mine))", lambda text: f";x\n{text}"])
+def test_a_file_that_is_no_unedited_export_is_kept(tmp_path, name, edit):
+    write_pddl(LEVEL, tmp_path)
+    (tmp_path / name).write_text(edit((tmp_path / name).read_text()))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(InputError, match=f"{name}: .*would be lost"):
+        write_pddl(corridor(), tmp_path, "strips")
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
 def test_too_many_health_levels_are_refused_and_nothing_is_written(tmp_path):
     problem = corridor(max_health=10_000, edges=[[0, 2, 1, damage] for damage in range(300)])
     with pytest.raises(InputError, match="use the numeric encoding"):
