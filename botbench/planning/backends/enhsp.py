@@ -3,9 +3,11 @@
 import re
 import subprocess
 from functools import cache
+from itertools import pairwise
 from typing import ClassVar
 
 from botbench.core.detour import DetourProblem
+from botbench.core.errors import InputError, did_you_mean
 from botbench.pddl import check_encoding
 from botbench.planning.backends.costs import FLOAT32_LIMIT
 from botbench.planning.backends.peer import Peer
@@ -14,7 +16,8 @@ from botbench.planning.backends.recipe import Recipe
 from botbench.planning.protocol import Answer, Deadline
 
 _OLDEST_JAVA = 17
-_JAVA_OPTIONS = ["-XX:+UseSerialGC", "-XX:-UsePerfData"]
+_JAVA_OPTIONS = ["-XX:ActiveProcessorCount=1", "-XX:-UsePerfData"]
+"""Java then picks its serial collector. Naming that would clash with a user's own choice."""
 _SHORT_SECONDS = 10
 """Within this time on one core, Java's optimising compiler costs more than it gains."""
 UNSOLVABLE_PHRASES = ["Problem unsolvable", "Unsolvable Problem", "Problem Detected as Unsolvable"]
@@ -23,6 +26,38 @@ _STATS = {
     "expansions": r"Expanded Nodes: ?(\d+)",
     "search_milliseconds": r"Search Time \(msec\): ?(\d+)",
 }
+# ENHSP takes any other value for its default, without a word.
+_CHOICES = {
+    "-h": "hadd hradd hmax hrmax hmrp hmrp_fix hmrp_easy_fix hmrp_fix_tran aibr gc ngc mgc hgen "
+    "h1res h1res2 h1res3 h1res4 hlm-count hlm-lp hlm-lp-gurobi blind 01blind",
+    "-s": "gbfs lazygbfs wastar lazywastar ehs ida",
+    "-planner": "sat-hmrp sat-hmrph sat-hmrphj sat-hmrpff sat-hadd sat-aibr sat-hradd "
+    "opt-hmax opt-hlm opt-hlmrd opt-hrmax opt-blind",
+    "-ties": "arbitrary larger_g smaller_g",
+    "-red": "no brute smart",
+    "-gro": "internal naive fd metricff",
+    "-ha": "true false",
+    "-ht": "true false",
+}
+_OTHER_OPTIONS = "-wh -k -dl -timeout -tolerance -anytime -autoanytime -dap -uch -sdac -silent -pai"
+
+
+def check_options(options: str) -> list[str]:
+    """The words of ENHSP's options, unless it would ignore one."""
+    words, known = options.split(), [*_CHOICES, *_OTHER_OPTIONS.split()]
+    flags = [word for word in words if word.startswith("-")]
+    if words and words[-1] in _CHOICES:
+        raise InputError(f"ENHSP's {words[-1]} needs a value")
+    for before, word in pairwise(["", *words]):
+        if before in _CHOICES:
+            choices = _CHOICES[before].split()
+            if (word.lower() if before == "-s" else word) not in choices:
+                raise InputError(f"ENHSP has no {before} {word}; {did_you_mean(word, choices)}")
+        elif word not in known and not (before in known and word.replace(".", "", 1).isdigit()):
+            raise InputError(f"ENHSP has no option {word}; {did_you_mean(word, known)}")
+    if len(set(flags)) < len(flags) or ("-planner" in flags and {"-h", "-s", "-ties"} & {*flags}):
+        raise InputError("ENHSP takes each option once, and -planner in place of -h, -s and -ties")
+    return words
 
 
 @cache
@@ -51,7 +86,7 @@ class Enhsp(Peer):
 
     def __init__(self, encoding: str = "numeric", search: str | None = None) -> None:
         self.encoding = check_encoding(encoding)
-        self.search = self.default_search if search is None else str(search)
+        self.search = check_options(self.default_search if search is None else str(search))
         self.is_default = search is None
         self.proves_optimality &= self.is_default and encoding != "strips-unit"
 
@@ -67,7 +102,7 @@ class Enhsp(Peer):
         # ENHSP says the same words when a search that prunes, which a user's may, runs dry.
         exhausted = "unsolvable" if self.is_default else "gave_up"
         recipe = Recipe.model_construct(
-            command=[*java, "-jar", jar, *files, *self.search.split()],
+            command=[*java, "-jar", jar, *files, *self.search],
             encoding=self.encoding,
             optimal=self.proves_optimality,
             cost_limit=FLOAT32_LIMIT,

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from botbench.core.limits import MAX_BUDGET_SECONDS
 from botbench.core.tour import TourProblem
 from botbench.planning.backends.peer import Peer
-from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.protocol import Answer, Deadline, Scope
 from botbench.planning.solvers.tours import Costs, Found, Offer, row_blocks, solve_tour
 
 _LARGEST_COST = 2**40
@@ -20,6 +20,7 @@ class OrtoolsRouting(Peer):
     kinds: ClassVar = {"tour"}
     package = "ortools"
     proves_optimality = False
+    scope = Scope.TUNED
 
     def warm_up(self, kind: str) -> None:
         import_module("ortools.constraint_solver.pywrapcp")

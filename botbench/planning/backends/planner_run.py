@@ -27,6 +27,7 @@ from botbench.planning.backends.costs import fit_costs
 from botbench.planning.backends.recipe import PLACEHOLDER, Recipe
 from botbench.planning.protocol import Answer, Deadline
 
+NEEDS_STRIPS = "this planner needs a STRIPS encoding, not numeric"
 _POLL_SECONDS = 0.005
 _SHOWN_CHARACTERS = 8000
 _KEPT_BYTES = 16 * 2**20
@@ -46,7 +47,7 @@ def run_planner(
     grounder: Grounder = ground,
 ) -> Answer:
     if recipe.uses("sas") and recipe.encoding == "numeric":
-        return Answer("unsupported", message="this planner needs a STRIPS encoding, not numeric")
+        return Answer("unsupported", message=NEEDS_STRIPS)
     # Planners leave files in their working folder and trip over one another's.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:

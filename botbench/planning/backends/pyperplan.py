@@ -1,6 +1,7 @@
 """pyperplan's searches, on a task that is built directly, without its parser and grounder."""
 
 import time
+from collections.abc import Callable, Hashable, Iterable
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -11,7 +12,7 @@ from botbench.pddl.ground import GroundTask, ground
 from botbench.pddl.parts import TooLarge
 from botbench.pddl.plan_reader import read_plan
 from botbench.planning.backends.peer import Peer
-from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.protocol import Answer, Deadline, Scope
 
 # The functions are named, since pyperplan's own short names differ between its releases.
 _SEARCHES = {
@@ -30,10 +31,14 @@ class Pyperplan(Peer):
     kinds: ClassVar = {"detour"}
     package = "pyperplan"
     proves_optimality = False
+    scope = Scope.TUNED
 
     def __init__(
-        self, encoding: str = "strips-unit", search: str = "gbf", heuristic: str = "hff"
+        self, encoding: str = "strips-unit", search: str = "gbf", heuristic: str | None = None
     ) -> None:
+        if search == "bfs" and heuristic is not None:
+            raise InputError("the search bfs uses no heuristic")
+        heuristic = "hff" if heuristic is None else heuristic
         for name, known in ((search, tuple(_SEARCHES)), (heuristic, _HEURISTICS)):
             if name not in known:
                 raise InputError(f"pyperplan has no {name!r}; {did_you_mean(str(name), known)}")
@@ -47,7 +52,8 @@ class Pyperplan(Peer):
             return Answer("unsupported", message="pyperplan needs a STRIPS encoding, not numeric")
         began = time.perf_counter()
         try:
-            task = _task(ground(problem))
+            # Pairs of numbers keep their order in a set from run to run, but LM-cut needs strings.
+            task = _task(ground(problem), str if self.heuristic == "lmcut" else tuple)
         except TooLarge as error:
             return Answer("unsupported", message=str(error))
         stats = {"encode_seconds": time.perf_counter() - began, "expansions": 0}
@@ -82,14 +88,16 @@ class Pyperplan(Peer):
         return run(task, planner.HEURISTICS[self.heuristic](task))
 
 
-def _task(task: GroundTask) -> Any:
-    """Facts are pairs of numbers, whose order in a set, unlike that of strings, is repeatable."""
+def _task(task: GroundTask, fact: Callable[[Any], Hashable]) -> Any:
     from pyperplan.task import Operator, Task
 
-    facts = {(variable, value) for variable, domain in enumerate(task.domains) for value in domain}
+    def facts(pairs: Iterable[tuple[int, int]]) -> frozenset[Hashable]:
+        return frozenset(map(fact, pairs))
+
+    every = ((variable, value) for variable, domain in enumerate(task.domains) for value in domain)
     operators = [
-        Operator(each.name, each.needs.items(), each.sets.items(), task.deleted(each))
-        for each in task.operators
+        Operator(o.name, facts(o.needs.items()), facts(o.sets.items()), facts(task.deleted(o)))
+        for o in task.operators
     ]
-    start, goal = frozenset(task.start.items()), frozenset(task.goal.items())
-    return Task("detours", facts, start, goal, operators)
+    start, goal = facts(task.start.items()), facts(task.goal.items())
+    return Task("detours", facts(every), start, goal, operators)

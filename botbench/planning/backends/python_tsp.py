@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from botbench.core.tour import TourProblem
 from botbench.planning.backends.peer import Peer
-from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.protocol import Answer, Deadline, Scope
 from botbench.planning.solvers.tours import Costs, Found, Offer, solve_tour
 
 _MOST_CITIES_FOR_DP = 18
@@ -21,6 +21,7 @@ class PythonTsp(Peer):
     kinds: ClassVar = {"tour"}
     package = "python-tsp"
     proves_optimality = True
+    scope = Scope.SPECIALISED
 
     def warm_up(self, kind: str) -> None:
         import_module("python_tsp.heuristics")

@@ -1,10 +1,11 @@
 """Any engine of unified-planning, as `up:ENGINE`."""
 
-import inspect
 import time
 from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, distributions, version
+from importlib.util import find_spec
 from typing import Any, ClassVar
 
 from botbench.core.detour import DetourProblem
@@ -18,7 +19,7 @@ from botbench.planning.backends.costs import (
     can_overflow,
     fit_costs,
 )
-from botbench.planning.backends.enhsp import UNSOLVABLE_PHRASES, missing_java
+from botbench.planning.backends.enhsp import UNSOLVABLE_PHRASES, check_options, missing_java
 from botbench.planning.backends.peer import Peer
 from botbench.planning.plugins import option_names
 from botbench.planning.protocol import Answer, Deadline
@@ -56,7 +57,7 @@ class UnifiedPlanning(Peer):
         if not self.engine:
             return _engines_on_offer()
         if self.engine not in self._factory.engines:
-            return f"{self._engine_package} is not installed: pip install {self._engine_package}"
+            return self._why_missing()
         self._check_engine()
         return missing_java() if "enhsp" in self.engine else None
 
@@ -69,7 +70,7 @@ class UnifiedPlanning(Peer):
         began = time.perf_counter()
         fitted = fit_costs(problem, self._cost_limit)
         try:
-            model = Model(fitted.problem, self._encoding)
+            model = Model(fitted.problem, self._encoding, self._engine_class)
         except TooLarge as error:
             return Answer("unsupported", message=str(error))
         encoded = time.perf_counter()
@@ -81,14 +82,28 @@ class UnifiedPlanning(Peer):
         stats = {"encode_seconds": max(0, elapsed - float(inside)), "search_seconds": float(inside)}
         return self._answer(result, model, fitted, stats)
 
+    def _why_missing(self) -> str:
+        """unified-planning leaves out an engine whose import fails, whatever the cause."""
+        package = self._engine_package
+        module = package.replace("-", "_")
+        if find_spec(module) is None:
+            return f"{package} is not installed: pip install {package}"
+        try:
+            import_module(self._engine_module)
+        except ImportError as error:
+            return f"{package} is installed, but importing it fails: {error}"
+        return f"{package} is installed, but offers no engine {self.engine}"
+
     def _check_engine(self) -> None:
         if not self._engine_class.is_oneshot_planner():
             raise InputError(f"up:{self.engine} is an engine, but not a planner")
-        try:
-            inspect.signature(self._engine_class).bind(**self.parameters)
-        except TypeError as error:
-            known = ", ".join(("encoding", *option_names(self._engine_class)))
-            raise InputError(f"up:{self.engine}: {error} (its options: {known})") from None
+        known = ["encoding"]
+        if self.engine != "enhsp-opt":  # It takes `params`, and never reads them.
+            known += option_names(self._engine_class)
+        for option in self.parameters.keys() - known:
+            raise InputError(f"up:{self.engine} has no option {option} (it has {', '.join(known)})")
+        if "enhsp" in self.engine:
+            check_options(str(self.parameters.get("params", "")))
 
     def _answer(self, result: Any, model: Any, fitted: Fitted, stats: dict[str, float]) -> Answer:
         """Nothing checks an engine's status against its plan, so the plan comes first."""
@@ -136,18 +151,20 @@ class UnifiedPlanning(Peer):
         environment.credits_stream = None
         return environment.factory
 
-    @cached_property
+    @property
     def _engine_package(self) -> str:
+        return self._engine_module.partition(".")[0].replace("_", "-")
+
+    @cached_property
+    def _engine_module(self) -> str:
         from unified_planning.engines.factory import DEFAULT_ENGINES
 
         if self.engine in self._factory.engines:
-            module = self._engine_class.__module__
-        elif self.engine in DEFAULT_ENGINES:
-            module = DEFAULT_ENGINES[self.engine][0]
-        else:
-            known = [name for name, (home, _) in DEFAULT_ENGINES.items() if home.startswith("up_")]
-            raise InputError(f"unknown engine {self.engine!r}; {did_you_mean(self.engine, known)}")
-        return module.partition(".")[0].replace("_", "-")
+            return self._engine_class.__module__
+        if self.engine in DEFAULT_ENGINES:
+            return DEFAULT_ENGINES[self.engine][0]
+        known = [name for name, (home, _) in DEFAULT_ENGINES.items() if home.startswith("up_")]
+        raise InputError(f"unknown engine {self.engine!r}; {did_you_mean(self.engine, known)}")
 
 
 def _engines_on_offer() -> str:

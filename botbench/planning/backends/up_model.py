@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from operator import itemgetter
 from typing import Any
 
+from unified_planning.engines import PDDLPlanner
 from unified_planning.shortcuts import (
     GE,
     LE,
@@ -106,9 +107,10 @@ class _StripsProblem(Problem):
 
 
 class Model:
-    def __init__(self, source: DetourProblem, encoding: str) -> None:
+    def __init__(self, source: DetourProblem, encoding: str, engine: Any) -> None:
         self.source = source
-        self.problem = (Problem if encoding == "numeric" else _StripsProblem)("detours")
+        is_written = encoding != "numeric" and issubclass(engine, PDDLPlanner)
+        self.problem = (_StripsProblem if is_written else Problem)("detours")
         self._atoms: dict[str, Any] = {}
         self._steps: dict[str, Step] = {}
         self._actions: list[tuple[InstantaneousAction, int]] = []
@@ -199,6 +201,6 @@ def supported_encoding(engine: Any, chosen: str | None) -> str | None:
     sample = tiny_problem("detour")
     assert isinstance(sample, DetourProblem)
     for encoding in [chosen] if chosen else ENCODINGS:
-        if engine.supports(Model(sample, encoding).problem.kind):
+        if engine.supports(Model(sample, encoding, engine).problem.kind):
             return encoding
     return None

@@ -6,13 +6,14 @@ from typing import ClassVar
 from botbench.core.check import Problem
 from botbench.core.tour import TourProblem
 from botbench.planning.backends.peer import Peer
-from botbench.planning.protocol import Answer, Deadline
+from botbench.planning.protocol import Answer, Deadline, Scope
 
 
 class CpSat(Peer):
     kinds: ClassVar = {"detour", "tour"}
     package = "ortools"
     proves_optimality = True
+    scope = Scope.TUNED
 
     def warm_up(self, kind: str) -> None:
         import_module("ortools.sat.python.cp_model")
