@@ -1,1 +1,0 @@
-from botbench.planning.solvers.tour_solvers import TourAuto  # noqa: F401
