@@ -139,8 +139,10 @@ def command_line(command: Command) -> str:
         return encode("MOVE", FirstLocation=raised(command.first, BODY_CENTRE), SecondLocation=then)
     if isinstance(command, Jump):
         # Under strong gravity a hundredth of a second is too coarse for the second push.
-        delay = f"{command.delay:.5f}"
-        return encode("JUMP", DoubleJump=command.double, Delay=delay, Force=command.force)
+        # And 0 would mean the default.
+        delay = f"{max(command.delay, 1e-5):.5f}"
+        force = None if command.force is None else max(command.force, 0.01)
+        return encode("JUMP", DoubleJump=command.double, Delay=delay, Force=force)
     return encode("STOP" if isinstance(command, Stop) else "RESPAWN")
 
 
@@ -149,7 +151,8 @@ def read_command(message: Message) -> Command | None:
     if message.name == "MOVE" and (first := read_feet(message, "FirstLocation")):
         return Move(first, read_feet(message, "SecondLocation"))
     if message.name == "JUMP":
-        delay, force = message.number("Delay", Jump().delay), message.optional_number("Force")
+        # As in the game, 0 means the default.
+        delay, force = message.number("Delay") or Jump().delay, message.number("Force") or None
         valid = delay >= 0 and (force or 0) >= 0
         return Jump(message.truth("DoubleJump"), delay, force) if valid else None
     return Stop() if message.name == "STOP" else None

@@ -85,6 +85,50 @@ def test_manual_spawning_waits_and_only_a_living_bots_respawn_is_a_death():
     assert server.scores[0].deaths == 1
 
 
+@pytest.mark.parametrize(("double", "height"), [(False, 61), (True, 142)])
+def test_a_jump_of_no_force_or_delay_is_the_default_jump(double, height):
+    with serving(sample_level("water")) as server, Raw(server.port) as bot:
+        floor = place(bot.join("{Location 128,192,44}"))[2]
+        jump = f"JUMP {{DoubleJump {double}}} {{Delay 0}} {{Force 0.0}}"
+        flight = named(bot.step("CONF {VisionTime 0.05}", jump, batches=30), "SLF")
+    assert max(place([me])[2] for me in flight) - floor == pytest.approx(height, abs=1.5)
+
+
+def test_rays_turn_with_the_bot_and_come_only_with_auto_trace():
+    def rays(*lines):
+        return {ray.text("Id"): ray for ray in named(bot.step(*lines), "ATR")}
+
+    level = sample_level("water")
+    with serving(level) as server, Raw(server.port) as bot:
+        bot.join("{Location 128,192,44}")
+        assert not rays(
+            "ADDRAY {Id back} {Direction -1,0,0} {Length 900}",
+            "ADDRAY {Id down} {Direction 1,0,-1} {Length 100} {FastTrace True}",
+            "ADDRAY {Id level} {Direction 1,0,-1} {Length 100} {FloorCorrection True}",
+        )
+        seen = rays("CONF {AutoTrace True}")
+        assert [ray.truth("Result") for ray in seen.values()] == [True, True, False]
+        assert seen["back"].vector("HitLocation") == (level.room[0], 192, 44)
+        assert seen["back"].vector("HitNormal") == (1, 0, 0)
+        turned = rays("ROTATE {Amount 16384}", "REMOVERAY {Id down}")
+        assert list(turned) == ["back", "level"]
+        assert turned["back"].vector("To") == (128, 192 - 900, 44)
+        assert list(rays("ADDRAY {Id Default}")) == ["StraightAhead", "45toLeft", "45toRight"]
+        assert not rays("REMOVERAY {Id All}")
+    with serving(level) as server, Raw(server.port) as bot:
+        assert len(named(bot.join("{AutoTrace True}"), "ATR")) == 3
+
+
+def test_silent_sockets_make_way_and_ready_ones_do_not(monkeypatch):
+    monkeypatch.setattr(connection, "MAX_CONNECTIONS", 3)
+    with serving(sample_level("water")) as server, ExitStack() as stack:
+        for _ in range(5):
+            stack.enter_context(Raw(server.port))
+        for _ in range(3):
+            assert stack.enter_context(Raw(server.port)).ask("READY")
+        assert stack.enter_context(Raw(server.port)).greeting.truth("ServerFull")
+
+
 def misbehave(port, stack):
     stalled, cut_off, noisy, endless = (stack.enter_context(Raw(port)) for _ in range(4))
     stalled.send(*["READY"] * 300, "INIT {Name stalled}")
@@ -132,11 +176,11 @@ def test_a_client_that_never_reads_is_dropped(monkeypatch):
 def test_no_command_with_any_values_hurts_the_server(caplog):
     commands = (
         "READY INIT CONF MOVE JUMP STOP RESPAWN CMOVE TURNTO ROTATE GETPATH CHECKREACH TRACE "
-        "FTRACE GETPLRS STARTPLRS KILL SELF SEE ALL GAME DISC"
+        "ADDRAY REMOVERAY FTRACE GETPLRS STARTPLRS KILL SELF SEE ALL GAME DISC"
     )
     keys = (
         "Id Name Team Location FirstLocation SecondLocation StartLocation From To Target Rotation "
-        "Amount Delay Force DoubleJump VisionTime UpdateTime ManualSpawn"
+        "Amount Delay Force DoubleJump VisionTime UpdateTime ManualSpawn AutoTrace Direction Length"
     )
     values = ["", "0", "-1", "1e9", "1e-320", "NaN", "True", "a", "0,0,0", "64,64,0", "900,900,400"]
     values += ["1e9,1e9,1e9", "-1e9,-1e9,-1e9", "1e-320,0,0", "DM-Maze.RemoteBot0"]

@@ -21,7 +21,7 @@ from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
 from botbench.formats.files import AnyPath
 from botbench.formats.levels import load_level
-from botbench.sim.world import warm_up
+from botbench.sim.world import World, warm_up
 from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, encode, three_ports
 from botbench.ut2004.scoreboard import BotSummary, check_recording
 from botbench.ut2004.server.bot_port import BotConnection
@@ -72,7 +72,7 @@ def serve(
         # Clients that come while the simulator is still loading wait in these sockets' queues.
         sockets = [stack.enter_context(_listen(host, *entry)) for entry in ports.items()]
         warm_up()
-        game = Game(ServedLevel(level), seed, interval)
+        game = Game(ServedLevel(level), World(level, seed), interval)
         game.speed = speed
         with suppress(KeyboardInterrupt):
             if on_listening:

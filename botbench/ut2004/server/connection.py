@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import ClassVar
 
 from botbench.ut2004.actors import BODY_CENTRE, raised
-from botbench.ut2004.protocol import GREETINGS, STILL, Decoder, Message, encode
+from botbench.ut2004.protocol import GREETINGS, Decoder, Message, encode
 from botbench.ut2004.server import messages
 from botbench.ut2004.server.game import Game, RemoteBot
 
@@ -34,9 +34,10 @@ class Server:
         game = self.game
         game.tick += 1
         game.world.run_until(game.time)
-        for bot in game.bots.values():
-            self.tell_events(bot)
-            bot.log.note(bot.player.sample())
+        for connection in self.connections:
+            if connection.role == "bot" and (bot := connection.bot):
+                self.tell_events(bot)
+                bot.log.note(bot.player.sample())
         for connection in self.connections:
             connection.after_tick()
         for connection in self.connections:
@@ -47,6 +48,17 @@ class Server:
             for connection in self.connections:
                 if connection.bot is bot:
                     connection.send(lines)
+
+    def make_room(self) -> bool:
+        """A full server drops its oldest connection that has said neither READY nor INIT."""
+        present = [each for each in self.connections if each.is_open]
+        if len(present) < MAX_CONNECTIONS:
+            return True
+        for each in present:
+            if not (each.is_ready or each.bot or each.gets_announcements):
+                each.abort()
+                return True
+        return False
 
     def announce(self, line: str) -> None:
         for connection in self.connections:
@@ -60,7 +72,7 @@ class Connection:
     role: ClassVar[str]
     bot: RemoteBot | None = None
     """The one that it plays or observes."""
-    gets_announcements = False
+    is_ready = gets_announcements = False
 
     def __init__(self, server: Server, reader: StreamReader, writer: StreamWriter) -> None:
         self.server = self._shared = server
@@ -78,11 +90,16 @@ class Connection:
             writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             await cls(server, reader, writer).run()
 
+    @property
+    def is_open(self) -> bool:
+        return not self._writer.is_closing()
+
     async def run(self) -> None:
         connections = self._shared.connections
+        has_room = self._shared.make_room()
         connections.append(self)
         try:
-            if len(connections) > MAX_CONNECTIONS or self.is_refused():
+            if not has_room or self.is_refused():
                 self.send(encode(GREETINGS[self.role], ServerFull=True))
             else:
                 self.send(encode(GREETINGS[self.role]))
@@ -99,8 +116,9 @@ class Connection:
         while data := await self._reader.read(READ_BYTES):
             began = perf_counter()
             for message in decoder.feed(data):
-                if self._writer.is_closing():
+                if not self.is_open:
                     return
+                self.is_ready |= message.name == "READY"
                 getattr(self, f"on_{message.name.lower()}", self.handle_other)(message)
                 if perf_counter() > began + TURN_SECONDS:
                     await self._give_way(perf_counter() - began)
@@ -120,7 +138,7 @@ class Connection:
 
     def flush(self) -> None:
         lines, self._outbox = self._outbox, []
-        if not lines or self._silent or self._writer.is_closing():
+        if not lines or self._silent or not self.is_open:
             return
         if self._writer.transport.get_write_buffer_size() > self._backlog_limit:
             self.abort()
@@ -187,9 +205,7 @@ class Connection:
         question = {"Id": message.text("Id"), "From": start, "To": end, "Result": hit is not None}
         if message.name == "FTRACE":
             self.send(encode("FTR", **question))
-            return
-        location, normal = hit or (STILL, STILL)
-        solid = self.game.served.id("LevelInfo", 0) if hit else "None"
-        self.send(encode("TRC", **question, HitId=solid, HitLocation=location, HitNormal=normal))
+        else:
+            self.send(encode("TRC", **question, **messages.hit_attributes(self.game, hit)))
 
     on_ftrace = on_trace

@@ -22,6 +22,8 @@ class RemoteBot:
     id: str
     player: Player
     log: BotLog
+    runs_ahead: bool = False
+    """It was told CMOVE in this life, and has had no other move since."""
     volume: int | None = None
     """The liquid that it was last told it is in."""
     sighting: tuple[int, str] = -1, ""
@@ -30,10 +32,9 @@ class RemoteBot:
 
 class Game:
     def __init__(
-        self, served: ServedLevel, seed: int = 0, interval: float = DECISION_SECONDS
+        self, served: ServedLevel, world: World, interval: float = DECISION_SECONDS
     ) -> None:
-        self.served = served
-        self.world = World(served.level, seed)
+        self.served, self.world = served, world
         self.scoreboard = Scoreboard(served.level.kind, interval)
         self.bots: dict[Player, RemoteBot] = {}
         self.tick = self.joined = 0
@@ -41,7 +42,7 @@ class Game:
 
     @property
     def time(self) -> float:
-        return self.tick * TICK
+        return round(self.tick * TICK, 2)
 
     def join(self, name: str, team: int | None, auto_respawn: bool, at: Point | None) -> RemoteBot:
         """A bot that names no team joins the smaller one."""
@@ -56,6 +57,9 @@ class Game:
             player.deaths, player.events = 0, []
             if auto_respawn:
                 player.spawn(at)
+        return self.add(player, log)
+
+    def add(self, player: Player, log: BotLog) -> RemoteBot:
         self.bots[player] = RemoteBot(self.served.id("RemoteBot", self.joined), player, log)
         self.joined += 1
         log.note(player.sample())

@@ -1,17 +1,19 @@
 """The lines that the server sends: about the game as a whole, and about one bot."""
 
 from collections.abc import Callable, Iterable, Iterator
-from math import cos, sin, tau
+from math import atan2, cos, hypot, sin, tau
+from typing import NamedTuple
 
 import numpy as np
 
 from botbench.core import rules
 from botbench.core.level_kinds import LEVEL_KINDS
-from botbench.sim.protocol import Event, SeenFlag
+from botbench.sim.protocol import Event, Point, SeenFlag
 from botbench.sim.world import LazyView, Player
 from botbench.ut2004.actors import BODY_CENTRE, NAV_HEIGHT, raised
 from botbench.ut2004.protocol import DAMAGE_TYPES, NO_TEAM, STILL, block, encode
 from botbench.ut2004.server.game import Game, RemoteBot
+from botbench.ut2004.server.served_level import Hit
 
 FULL_TURN = 65536
 MOMENT = 1e-3
@@ -33,6 +35,16 @@ _BY_THE_WORLD = {
     "Flaming": False, "CausedByWorld": True, "DirectDamage": False, "BulletHit": False,
     "VehicleHit": False,
 }  # fmt: skip
+
+
+class Ray(NamedTuple):
+    """A line that is traced for every batch. Its direction turns with the bot, whose front is x."""
+
+    direction: Point
+    length: float
+    is_fast: bool = False
+    follows_floor: bool = False
+    meets_actors: bool = False
 
 
 def handshake(game: Game) -> str:
@@ -141,6 +153,33 @@ def myself(game: Game, bot: RemoteBot) -> str:
     return encode("SLF", Id=f"SELF_{bot.id}", BotId=bot.id, **place, **body, **_UNARMED)
 
 
+def ray_result(game: Game, bot: RemoteBot, name: str, ray: Ray) -> str:
+    x, y, z = ray.direction
+    yaw, pitch = bot.player.facing + atan2(y, x), atan2(z, hypot(x, y))
+    run, rise = ray.length * cos(pitch), ray.length * sin(pitch)
+    x, y, z = start = raised(bot.player.position, BODY_CENTRE)
+    is_level = ray.follows_floor and bot.player.on_ground  # Every floor is flat.
+    end = x + run * cos(yaw), y + run * sin(yaw), z if is_level else z + rise
+    hit = game.served.rays.cast(start, end)
+    return encode(
+        "ATR",
+        Id=name,
+        From=start,
+        To=end,
+        FastTrace=ray.is_fast,
+        FloorCorrection=ray.follows_floor,
+        Result=hit is not None,
+        TraceActors=ray.meets_actors,
+        **hit_attributes(game, None if ray.is_fast else hit),
+    )
+
+
+def hit_attributes(game: Game, hit: Hit | None) -> dict[str, object]:
+    location, normal = hit or (STILL, STILL)
+    solid = game.served.id("LevelInfo", 0) if hit else "None"
+    return {"HitId": solid, "HitLocation": location, "HitNormal": normal}
+
+
 def location_update(player: Player) -> str:
     place = whereabouts(player)
     return encode("UPD", Loc=place["Location"], Rot=place["Rotation"], Vel=place["Velocity"])
@@ -183,7 +222,9 @@ def events(game: Game, bot: RemoteBot) -> Iterator[str]:
     happened = bot.player.take_events()
     yield from (_event(game, bot, event) for event in happened)
     volume = _volume_around(bot.player)
-    if volume != bot.volume or any(event.kind == "spawned" for event in happened):
+    spawned = any(event.kind == "spawned" for event in happened)
+    bot.runs_ahead &= not spawned
+    if volume != bot.volume or spawned:
         bot.volume = volume
         yield _volume_change(game, volume)
 
