@@ -17,17 +17,24 @@ from botbench.planning.protocol import Status
 from botbench.planning.result import Result
 
 WORK = 5_000_000
+WORK_TO_IMPROVE = 1_000_000
 
 
 def certify(level: Level, solver: Any = "auto") -> Level:
-    """The same level with the solver's answer to its contracted problem, whatever that is."""
-    with Planner(solver, budget=math.inf, work=WORK) as planner:
+    """The same level with the solver's answer to its contracted problem, whatever that is.
+
+    A plan that the generator found stays, unless the solver finds one that costs no more.
+    """
+    own = level.certificate
+    with Planner(solver, budget=math.inf, work=WORK_TO_IMPROVE if own else WORK) as planner:
         try:
             problem = detour_task(known_map(level)).problem
         except InputError:
             found = Result(solver=planner.spec.name, status=Status.GAVE_UP)
         else:
             found = planner.answer(problem)
+    if own and (found.cost is None or found.cost > (own.cost or 0)):
+        return level
     certificate = Certificate.model_validate(found, from_attributes=True)
     return level.model_copy(update={"certificate": certificate})
 

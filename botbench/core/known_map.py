@@ -31,6 +31,8 @@ class KnownMap:
     lifts: tuple[Lift, ...]
     islands: NDArray[np.float64]
     """Boxes: low x, y, z and high x, y, z."""
+    ground_friction: float = 8.0
+    """It decides how sharply a running body turns."""
 
     def __post_init__(self) -> None:
         """Bots share the map, so one that computes in place must not change it for the others."""

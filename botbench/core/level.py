@@ -186,8 +186,9 @@ class Level(Part):
 
     @property
     def medkits(self) -> int:
-        """The number of health packs."""
-        return sum(item.kind == "health_pack" for item in self.items)
+        """The number of health packs, or of vials in a level with flags that has none."""
+        kinds = [item.kind for item in self.items]
+        return kinds.count("health_pack") or kinds.count("mini_health_pack") * bool(self.flags)
 
     @field_validator("kind")
     @classmethod

@@ -43,6 +43,8 @@ LEVEL_KINDS = {
     ),
     "water": LevelKind("water:water_level", "WaterParameters"),
     "flood": LevelKind("flood:flood_level", "FloodParameters"),
+    "marsh": LevelKind("islands:marsh_level", "MarshParameters", seconds=600.0),
+    "moat": LevelKind("islands:moat_level", "MoatParameters", seconds=600.0),
 }
 
 

@@ -36,6 +36,7 @@ def known_map(level: Level) -> KnownMap:
         flags=level.flags,
         lifts=level.lifts,
         islands=level.islands,
+        ground_friction=level.physics.ground_friction,
     )
 
 

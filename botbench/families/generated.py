@@ -46,6 +46,10 @@ class GeneratedFamily:
 
         return level_problem(level, self.kind, self.graph)
 
+    def known_plan(self, level: Level) -> list[Any] | None:
+        """A plan for `pose(level)` that the generator found."""
+        return level.certificate.plan if level.certificate and self.graph == "contracted" else None
+
     def check_size(self, size: int) -> None:
         """Refuse a size without building anything."""
         level_parameters(self.level_kind, {self.size_key: size})
@@ -80,6 +84,10 @@ FAMILIES = {
         "detour", "water", _DEPTHS, "Detours", lambda size: {"Forced": True}
     ),
     "flood": GeneratedFamily("detour", "flood", _doubling(5, 10_240)),
+    "marsh": GeneratedFamily("detour", "marsh", (2, *_doubling(5, 1280))),
+    "moat": GeneratedFamily(
+        "detour", "moat", (2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512), "NumMiniHealthPacks"
+    ),
     "maze": GeneratedFamily("tour", "maze", _TOURS, defaults=_square_maze()),
     "maze-directed": GeneratedFamily("tour", "maze", _TOURS, defaults=_square_maze(OneWay=1)),
     "survival": GeneratedFamily(

@@ -15,7 +15,7 @@ from botbench.core.level import Item, Level, NavGraph, Volume
 from botbench.core.ranges import Ints
 from botbench.core.sweep import Floats
 from botbench.generators.grid import CellGrid, Layout, kruskal_layout, map_layout, merged_boxes
-from botbench.generators.parameters import CommonParameters, DamageRate, Share
+from botbench.generators.parameters import CommonParameters, DamageRate, Share, Slack
 from botbench.generators.placement import both_ways, shuffled, with_bases
 from botbench.generators.water import WATER_DEPTH
 
@@ -23,12 +23,13 @@ VERSION = 1
 CELLS_PER_MEDKIT = 8
 USUAL_MEDKITS = 20
 MAX_MEDKITS = 20_000
+SMALLEST_CELL = 256
 
 _ASIDE = 96
 """Medkits and spare starts lie this far off both lanes through their cell, out of reach."""
 _SPARE_STARTS = np.array([[(-_ASIDE, -_ASIDE, 0), (-_ASIDE, _ASIDE, 0)]] * 2, np.float64)
 
-CellSide = Annotated[int, Field(ge=256, le=4096)]
+CellSide = Annotated[int, Field(ge=SMALLEST_CELL, le=4096)]
 
 
 class FloodParameters(CommonParameters):
@@ -42,6 +43,7 @@ class FloodParameters(CommonParameters):
     layout: Path | None = None
     num_health_packs: int | None = Field(None, ge=0, le=MAX_MEDKITS)
     damage_per_sec: DamageRate | None = None
+    slack: Slack = 0
 
 
 def flood_level(parameters: FloodParameters, seed: int) -> Level:
@@ -53,13 +55,26 @@ def flood_level(parameters: FloodParameters, seed: int) -> Level:
     if not parameters.layout:
         settled["level_breadth"], settled["level_width"] = layout.open.shape
 
-    def level(hazard: int) -> Level:
-        chosen = parameters.model_copy(update=settled | {"damage_per_sec": hazard})
+    def level(hazard: float, slack: float) -> Level:
+        chosen = parameters.model_copy(update=settled | {"damage_per_sec": hazard, "slack": slack})
         return _build(chosen, seed, layout, flags, medkits)
 
-    if parameters.damage_per_sec is not None:
-        return level(int(parameters.damage_per_sec))
-    return level(harshest_hazard(level(1)))
+    hazard = parameters.damage_per_sec
+    return level(harshest_hazard(level(1, 0.0)) if hazard is None else hazard, parameters.slack)
+
+
+def _eased(parameters: FloodParameters) -> tuple[CellGrid, int]:
+    """The cells and the hazard after slack.
+
+    A hazard is a small whole number and so too coarse a step. The cells shrink first, and the
+    hazard falls only once they are as small as they can be.
+    """
+    wall, factor = parameters.wall_thickness, 1 + parameters.slack
+    sides = parameters.cell_breadth, parameters.cell_width
+    shrunk = min(factor, (min(sides) + wall) / (SMALLEST_CELL + wall))
+    breadth, width = (round((side + wall) / shrunk) - wall for side in sides)
+    hazard = math.ceil((parameters.damage_per_sec or 0) * (shrunk / factor))
+    return CellGrid(breadth, width, wall), hazard
 
 
 def _layout(parameters: FloodParameters, rng: np.random.Generator) -> Layout:
@@ -104,7 +119,7 @@ def _medkit_cells(
 def _build(
     parameters: FloodParameters, seed: int, layout: Layout, flags: tuple[int, int], medkits: Ints
 ) -> Level:
-    grid = CellGrid(parameters.cell_breadth, parameters.cell_width, parameters.wall_thickness)
+    grid, hazard = _eased(parameters)
     height, centres = parameters.cell_height, grid.centres(layout)
     nav = NavGraph(points=centres, edges=both_ways(layout.passages))
     water = _water_boxes(grid, layout, np.append(medkits, flags), height)
@@ -116,7 +131,7 @@ def _build(
         parameters=parameters.stored(),
         room=grid.room(layout, height),
         solids=grid.walls(layout, 0, height),
-        volumes=(Volume(liquid="water", damage=int(parameters.damage_per_sec or 0), boxes=water),),
+        volumes=(Volume(liquid="water", damage=hazard, boxes=water),),
         items=tuple(
             Item(kind="health_pack", position=spot, node=node)
             for node, spot in zip(medkits.tolist(), spots.tolist(), strict=True)

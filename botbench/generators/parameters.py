@@ -23,6 +23,8 @@ MAX_COUNT = 100_000
 
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Slack = Annotated[float, Field(ge=0, le=100)]
+"""It makes the harshest level known to be solvable 1 + Slack times as mild."""
 Gravity = Annotated[float, Field(ge=-50_000, le=50_000)]
 DamageRate = Annotated[float, Field(ge=0, le=MAX_HEALTH), AfterValidator(int)]
 """The game drops the fraction, and so do we."""
