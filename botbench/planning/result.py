@@ -27,6 +27,13 @@ class Result:
     detours: int | None = None
     seconds: float = 0.0
     prepare_seconds: float = 0.0
+    cpu_seconds: float | None = None
+    peak_mb: float | None = None
+    first_plan_seconds: float | None = None
+    improvements: list[tuple[float, float]] = field(default_factory=list, repr=False)
+    """The time and cost of each valid plan that was better than those before."""
+    disturbed: bool = False
+    """Whether other processes took the run's core."""
     stats: dict[str, Any] = field(default_factory=dict)
     plan: Any = field(default=None, repr=False)
     message: str = ""
