@@ -21,6 +21,8 @@ Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 ]
 Out = Annotated[Path, Option("--out", metavar="DIR", help="Where results are kept and resumed.")]
+Reuse = Annotated[bool, Option("--reuse", help="Trust a plug-in's stored runs.")]
+Rerun = Annotated[bool, Option("--rerun", help="Redo every run, even if it is stored.")]
 DEFAULT_OUT = Path("results")
 
 

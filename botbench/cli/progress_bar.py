@@ -8,7 +8,7 @@ from rich.console import Console
 
 from botbench.cli.output import print_json
 from botbench.experiments.progress import Progress
-from botbench.experiments.results.records import BotRun, SolverRun, as_json
+from botbench.experiments.results.records import BotRun, Experiment, SolverRun, as_json
 
 
 class ProgressBar(Progress):
@@ -31,6 +31,7 @@ class ProgressBar(Progress):
         )
         self._task = self._bar.add_task("starting", total=None)
         self._done = self._reused = self._total = 0
+        self._swept: dict[str, object] = {}
 
     def __enter__(self) -> Self:
         if self._live:
@@ -42,6 +43,9 @@ class ProgressBar(Progress):
             self._bar.stop()
         if error_type is None and self._reused:
             self.note(f"{self._reused:,} of {self._done:,} runs were already in the store")
+
+    def begin(self, experiment: Experiment) -> None:
+        self._swept = {"settings": experiment.conditions["settings"]} if experiment.sweep else {}
 
     def expect(self, runs: int) -> None:
         self._total = runs
@@ -64,4 +68,4 @@ class ProgressBar(Progress):
         self._reused += reused
         self._bar.advance(self._task)
         if self._prints_json:
-            print_json(as_json(run))
+            print_json(as_json(run) | self._swept)

@@ -1,10 +1,13 @@
 """How an experiment tells its caller what it is doing."""
 
-from botbench.experiments.results.records import BotRun, SolverRun
+from botbench.experiments.results.records import BotRun, Experiment, SolverRun
 
 
 class Progress:
     """Ignores everything. Subclass it to follow an experiment."""
+
+    def begin(self, experiment: Experiment) -> None:
+        """An experiment starts. Several sources, a suite or a sweep make several."""
 
     def expect(self, runs: int) -> None:
         """The number of runs in all. It falls as solvers drop out."""

@@ -38,6 +38,8 @@ def tournament(
     first_seed: int = 0,
     seconds: float | None = None,
     solver: Any = "auto",
+    reuse: bool = False,
+    rerun: bool = False,
     memory_mb: int = DEFAULT_MEMORY_MB,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -52,7 +54,7 @@ def tournament(
     merged = read_settings(configs) | settings
     level_parameters(kind, merged)
     seed_list = seed_range(seeds, first_seed)
-    options = RunOptions(out, jobs, memory_mb, scheduler, progress or Progress())
+    options = RunOptions(out, jobs, memory_mb, scheduler, progress or Progress(), reuse, rerun)
     seconds = LEVEL_KINDS[kind].seconds if seconds is None else float(seconds)
     check_episode(seconds)
     limits: dict[str, Any] = {"seconds": seconds, "memory_mb": memory_mb}
@@ -93,11 +95,15 @@ class BotLauncher:
     seconds: float
     memory_mb: int
 
+    @property
+    def worker_key(self) -> str:
+        return self.contender.fingerprint
+
     def open(self, plugins: list[Plugin], core: int) -> BotWorker:
         bot, solver = plugins
         return BotWorker(bot, solver, self.memory_mb, core)
 
-    def run(self, worker: BotWorker, content: Level, seed: int) -> Record:
+    def run(self, worker: BotWorker, plugins: list[Plugin], content: Level, seed: int) -> Record:
         outcome = worker.play(content, self.seconds, seed)
         record = outcome.as_json()
         del record["bot"], record["seed"]

@@ -1,15 +1,17 @@
 """What a family is, and how a user's own is loaded."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from dataclasses import dataclass
 from typing import Protocol
 
 from botbench.core.check import Problem
 from botbench.core.errors import InputError
 from botbench.planning.host import fault_from
 from botbench.planning.kinds import KINDS
-from botbench.planning.plugins import Plugin
+from botbench.planning.plugins import Plugin, PrivateModules
+from botbench.planning.protocol import Answer
 
 GROUP = "botbench.families"
 
@@ -33,11 +35,25 @@ class Family(Protocol):
         """The same size and seed must always give the same problem."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class ListedInstance:
+    """One of a suite's problems."""
+
+    name: str
+    family: str
+    size: int
+    seed: int
+    load: Callable[[], Problem]
+    known: Answer | None = None
+    """The best plan and bound that are known."""
+
+
 class PluginFamily:
     """A user's family, held to the protocol. It runs in this process, off the clock."""
 
     def __init__(self, plugin: Plugin) -> None:
         self._file = plugin.file
+        self._modules = PrivateModules(plugin.file.parent) if plugin.file else nullcontext()
         with self._guarded():
             self._family = plugin.build()
         for member in ("kind", "size_name", "sizes", "problem"):
@@ -58,7 +74,10 @@ class PluginFamily:
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
-            with redirect_stdout(sys.stderr):  # Standard output may be carrying JSON.
+            with (
+                self._modules,
+                redirect_stdout(sys.stderr),
+            ):  # Stdout may be carrying JSON.
                 yield
         except InputError:
             raise

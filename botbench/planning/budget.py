@@ -10,11 +10,13 @@ from botbench.core.check import Problem
 from botbench.core.errors import InputError
 from botbench.core.limits import MAX_BUDGET_SECONDS, as_seed
 from botbench.core.rules import THINKING_SECONDS
-from botbench.planning.host import from_json, host_solver
+from botbench.planning.host import host_solver
 from botbench.planning.kinds import tiny_problem
+from botbench.planning.offers import Offers
 from botbench.planning.protocol import Answer, Status
 from botbench.planning.registry import SolverInfo, resolve
-from botbench.planning.result import Result, judge
+from botbench.planning.result import Result
+from botbench.supervisor.usage import Meter, Usage
 from botbench.supervisor.worker import DEFAULT_MEMORY_MB, Worker, WorkerDied
 
 LOAD_SECONDS = 60.0
@@ -29,6 +31,9 @@ _HAND_OVER_SECONDS = 0.05
 """Kept back from the solver's deadline, so that an answer given at its very end still counts."""
 _GRACE_SECONDS = 0.05
 """An answer this late does not count, but its worker is spared and stays warm."""
+_BEARABLE_SHARE, _BEARABLE_SECONDS = 0.25, 0.1
+"""A run is disturbed when it lost more than both to other processes."""
+_STOPPED = Answer(Status.TIMEOUT, message="stopped at the end of the budget")
 
 
 class _Fault(Exception):
@@ -178,40 +183,55 @@ class SolverWorker:
     ) -> Result:
         self._worker.send(("solve", problem, deadline, work, seed))
         self._reply(LOAD_SECONDS, "reading the problem")
+        meter, offers = self._worker.meter(), Offers()
         began = time.perf_counter()
         self._worker.send("go")
         try:
-            answer = self._best_answer(began + budget)
+            answer, seconds = self._await_answer(began, budget, meter, offers)
         except _Fault as fault:
-            seconds = time.perf_counter() - began
-            return Result(status=Status(fault.status), message=fault.message, seconds=seconds)
-        seconds = min(time.perf_counter() - began, budget)
-        result = judge(problem, replace(answer, plan=from_json(answer.plan)))
-        return replace(result, seconds=seconds)
+            seconds, usage = time.perf_counter() - began, meter.usage()
+            result = Result(status=Status(fault.status), message=fault.message)
+        else:
+            usage = meter.usage()
+            if answer is None:
+                self._kill()
+            result = offers.judge(problem, answer or _STOPPED, seconds)
+        return _with_usage(replace(result, seconds=seconds), usage, budget)
 
-    def _best_answer(self, end: float) -> Answer:
-        """The final answer if it comes in time, filled in from the offers. Its plan is JSON."""
-        plan = bound = None
-        answer = Answer("timeout", message="stopped at the end of the budget")
-        try:
-            while True:
-                if time.perf_counter() > end + _GRACE_SECONDS:
-                    raise TimeoutError
-                tag, value = self._receive(end + _GRACE_SECONDS - time.perf_counter())
-                in_time = time.perf_counter() <= end
-                if tag == "done":
-                    answer = value if in_time else answer
-                    break
-                if in_time:
-                    plan, bound = _either(value[0], plan), _either(value[1], bound)
-        except TimeoutError:
-            self._kill()
-        except _Fault as fault:
-            if plan is None or fault.status != "out_of_memory":
-                raise
-            answer = Answer("gave_up", message=f"stopped: {fault.message}")
-        return replace(answer, plan=_either(answer.plan, plan), bound=_either(answer.bound, bound))
+    def _await_answer(
+        self, began: float, budget: float, meter: Meter, offers: Offers
+    ) -> tuple[Answer | None, float]:
+        """The answer, whose plan is JSON, and its time. None if the worker has to be stopped."""
+        end = began + budget + _GRACE_SECONDS
+        while True:
+            if time.perf_counter() >= meter.next_look:
+                meter.look()
+            try:
+                tag, value = self._receive(min(end, meter.next_look) - time.perf_counter())
+            except TimeoutError:
+                if time.perf_counter() < end:
+                    continue
+                return None, budget
+            except _Fault as fault:
+                if not offers.plans or fault.status != Status.OUT_OF_MEMORY:
+                    raise
+                seconds = min(time.perf_counter() - began, budget)
+                return Answer(Status.GAVE_UP, message=f"stopped: {fault.message}"), seconds
+            seconds = self._worker.arrival - began
+            if tag == "done":
+                return (value, seconds) if seconds <= budget else (_STOPPED, budget)
+            if seconds <= budget:
+                offers.add(seconds, *value)
+            elif self._worker.arrival > end:
+                return None, budget
 
 
-def _either(first: Any, second: Any) -> Any:
-    return second if first is None else first
+def _with_usage(result: Result, usage: Usage, budget: float) -> Result:
+    """A fault is the solver's own, however little time it had."""
+    bearable = max(_BEARABLE_SHARE * result.seconds, min(_BEARABLE_SECONDS, budget / 4))
+    is_timed = not result.status.is_fault and result.status is not Status.UNSUPPORTED
+    if is_timed and usage.lost_seconds > bearable:
+        note = f"other processes had its core for {usage.lost_seconds:.2f} s"
+        message = f"{result.message}; {note}".removeprefix("; ")
+        result = replace(result, disturbed=True, message=message)
+    return replace(result, cpu_seconds=usage.cpu_seconds, peak_mb=round(usage.peak_mb, 1))

@@ -4,14 +4,15 @@ import inspect
 import json
 import pkgutil
 import re
+import site
 import sys
-import types
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from botbench.core.errors import InputError, did_you_mean
@@ -40,12 +41,23 @@ class Plugin:
         """Built in, and not steered by a user's file."""
         return self.is_built_in and self.file is None
 
+    @property
+    def address(self) -> str | None:
+        """A name that finds it from any folder. An object made in Python has none."""
+        if not isinstance(self.target, str):
+            return None
+        if self.file is None:
+            return self.name
+        base = split_options(self.name)[0]
+        named_class = f":{self.target}" if self.target and self.file.suffix == ".py" else ""
+        return f"{self.file}{named_class}{self.name.strip().removeprefix(base)}"
+
     def load(self) -> Any:
         if not isinstance(self.target, str):
             return self.target
         if self.file is None or self.file.suffix != ".py":
             return pkgutil.resolve_name(self.target)
-        members = vars(_import_file(self.file))
+        members = vars(import_file(self.file))
         classes = [name for name, member in members.items() if isinstance(member, type)]
         if self.target not in classes:
             hint = f"; {did_you_mean(self.target, classes)}" if classes else ""
@@ -143,19 +155,57 @@ def _literal(text: str) -> Any:
         return _TRUTH.get(text.lower(), text)
 
 
-def _import_file(file: Path) -> types.ModuleType:
+def import_file(file: Path) -> ModuleType:
     # Compiled afresh, because cached bytecode misses an edit made within the same second.
     try:
         code = compile(read_bytes(file), file, "exec")
     except SyntaxError as error:
         raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    module = types.ModuleType(_module_name(file))
+    _add_to_path(file.parent)
+    module = ModuleType(_module_name(file))
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     exec(code, vars(module))
     return module
+
+
+def _add_to_path(folder: Path) -> None:
+    """Last, so that its files hide no library; but first if other files of the user's hide them."""
+    libraries = (sys.prefix, sys.base_prefix, site.getusersitepackages())
+    users = [each for each in sys.path if each != str(folder) and not each.startswith(libraries)]
+    if any(PathFinder.find_spec(file.stem, users) for file in folder.glob("*.py")):
+        sys.path.insert(0, str(folder))
+    elif str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+class PrivateModules:
+    """Within it, imports find a plug-in's own modules, and no other's of the same name."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = [str(folder), *sys.path]
+        self._shared_folders = {Path(each).absolute() for each in sys.path} - {folder}
+        self._modules: dict[str, ModuleType] = {}
+
+    def __enter__(self) -> None:
+        self._shared_path, sys.path = sys.path, self._path
+        sys.modules.update(self._modules)
+        self._count = len(sys.modules)
+
+    def __exit__(self, *_: object) -> None:
+        self._path, sys.path = sys.path, self._shared_path
+        for name, module in sorted(list(sys.modules.items())[self._count :]):
+            if name.partition(".")[0] in self._modules or self._is_own(name, module):
+                self._modules[name] = module
+        for name in self._modules:
+            sys.modules.pop(name, None)
+
+    def _is_own(self, name: str, module: ModuleType) -> bool:
+        """Whether it is a top-level module or package from outside the shared folders."""
+        places = [*getattr(module, "__path__", ()), getattr(module, "__file__", None)]
+        if "." in name or not places[0]:
+            return False
+        return Path(places[0]).absolute().parent not in self._shared_folders
 
 
 def _module_name(file: Path) -> str:

@@ -3,7 +3,9 @@
 import ctypes
 import os
 import sys
+from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -21,6 +23,41 @@ def descendants(root: psutil.Process) -> list[psutil.Process]:
         return root.children(recursive=True)
     except psutil.Error:
         return []
+
+
+class ProcessTree:
+    """A process's descendants, cheap to keep up to date: only new processes are examined."""
+
+    def __init__(self, root: int) -> None:
+        self._root = root
+        self._members: dict[int, psutil.Process] = {}
+        self._seen: set[int] = set()
+        self._newest = b""
+
+    @property
+    def members(self) -> list[psutil.Process]:
+        """As of the last `refresh`. Some may have ended."""
+        return list(self._members.values())
+
+    def refresh(self) -> None:
+        with suppress(OSError):
+            newest = Path("/proc/loadavg").read_bytes().rpartition(b" ")[2]
+            if newest == self._newest:
+                return
+            self._newest = newest
+        pids = set(psutil.pids())
+        self._members = {pid: each for pid, each in self._members.items() if pid in pids}
+        children = defaultdict(list)
+        for pid in pids - self._seen:
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                children[process.ppid()].append(process)
+        self._seen = pids
+        parents = [self._root, *self._members]
+        while parents:
+            for child in children.pop(parents.pop(), ()):
+                self._members[child.pid] = child
+                parents.append(child.pid)
 
 
 def kill_descendants(root: psutil.Process) -> None:

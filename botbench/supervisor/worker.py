@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,13 +22,15 @@ import psutil
 from botbench.core.errors import InputError
 from botbench.supervisor.channel import read_frame, write_frame
 from botbench.supervisor.keeper import KILLED_BY_SIGNAL, OUT_OF_MEMORY
-from botbench.supervisor.processes import kill_descendants
+from botbench.supervisor.processes import ProcessTree, kill_descendants
+from botbench.supervisor.usage import Meter
 
 DEFAULT_MEMORY_MB = 4096
 _OUTPUT_BYTES = 4000
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
 }
+_Inbox = queue.SimpleQueue[tuple[bytes, float] | None]
 
 
 class WorkerDied(Exception):
@@ -53,14 +56,17 @@ class Worker:
     ) -> None:
         if memory_mb <= 0:
             raise InputError(f"the memory limit must be above 0 MB, not {memory_mb}")
-        self._memory_mb = memory_mb
-        self._inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._memory_mb, self._core = memory_mb, core
+        self.arrival = 0.0
+        """When the message that was received last arrived, by `time.perf_counter`."""
+        self._inbox: _Inbox = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._output = bytearray()
         self.send([str(Path(folder).absolute()) for folder in sys.path])
         self.send((function, arguments))
         self.folder = Path(tempfile.mkdtemp(prefix="botbench-"))
         self._keeper = _start_keeper(str(self.folder), memory_mb, core)
+        self._tree = ProcessTree(self._keeper.pid)
         self._stop = weakref.finalize(
             self, _stop, self._keeper, self._outbox, self.folder, os.getpid()
         )
@@ -73,13 +79,18 @@ class Worker:
 
     def receive(self, timeout: float) -> Any:
         try:
-            payload = self._inbox.get(timeout=min(max(timeout, 0), threading.TIMEOUT_MAX))
+            message = self._inbox.get(timeout=min(max(timeout, 0), threading.TIMEOUT_MAX))
         except queue.Empty:
             raise TimeoutError from None
-        if payload is None:
+        if message is None:
             self._inbox.put(None)
             raise self._death()
+        payload, self.arrival = message
         return pickle.loads(payload)
+
+    def meter(self) -> Meter:
+        """Start to measure what it uses, with all that it starts."""
+        return Meter(self._tree, self._core)
 
     @property
     def output(self) -> str:
@@ -164,10 +175,10 @@ def _pass_out(outbox: queue.SimpleQueue[bytes | None], stream: IO[bytes]) -> Non
             write_frame(stream, payload)
 
 
-def _pass_in(stream: IO[bytes], inbox: queue.SimpleQueue[bytes | None]) -> None:
+def _pass_in(stream: IO[bytes], inbox: _Inbox) -> None:
     with suppress(EOFError, OSError), stream:
         while True:
-            inbox.put(read_frame(stream))
+            inbox.put((read_frame(stream), time.perf_counter()))
     inbox.put(None)
 
 

@@ -2,43 +2,48 @@
 
 A run is keyed by the contender's fingerprint, the instance's content and the seed, and is never
 deleted. An experiment points at its current contenders and instances, and so at its runs: those
-of an edited plug-in drop out of the report, and return if the edit is undone.
+of an earlier version of a solver, or of a problem, drop out of the report.
 """
 
 import json
 import sqlite3
+from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from botbench.core.errors import Failure, InputError
+from botbench.experiments.results.migrations import FORMAT, migrate
 from botbench.experiments.results.records import Contender, Experiment, Instance, Record, digest
 from botbench.formats.files import AnyPath
 
 FILE_NAME = "results.sqlite"
-FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"BotB")
 
 SCHEMA = f"""
 BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS experiments (id TEXT PRIMARY KEY, details TEXT);
-CREATE TABLE IF NOT EXISTS commands (experiment TEXT, line TEXT, PRIMARY KEY (experiment, line));
-CREATE TABLE IF NOT EXISTS contenders (
-    experiment TEXT, name TEXT, fingerprint TEXT, details TEXT, PRIMARY KEY (experiment, name));
-CREATE TABLE IF NOT EXISTS instances (
-    experiment TEXT, size INTEGER, seed INTEGER, recipe TEXT, digest TEXT,
-    PRIMARY KEY (experiment, size, seed));
-CREATE INDEX IF NOT EXISTS recipes ON instances (recipe, size, seed);
-CREATE TABLE IF NOT EXISTS machines (id TEXT PRIMARY KEY, details TEXT);
-CREATE TABLE IF NOT EXISTS runs (
+CREATE TABLE experiments (id TEXT PRIMARY KEY, details TEXT);
+CREATE TABLE commands (experiment TEXT, line TEXT, PRIMARY KEY (experiment, line));
+CREATE TABLE contenders (
+    experiment TEXT, name TEXT, fingerprint TEXT, details TEXT, unfinished_command TEXT,
+    PRIMARY KEY (experiment, name));
+CREATE TABLE instances (
+    experiment TEXT, size INTEGER, seed INTEGER, digest TEXT, name TEXT, recipe TEXT,
+    PRIMARY KEY (experiment, name, seed));
+CREATE INDEX recipes ON instances (recipe, name, seed);
+CREATE TABLE machines (id TEXT PRIMARY KEY, details TEXT);
+CREATE TABLE runs (
     fingerprint TEXT, instance TEXT, seed INTEGER, machine TEXT,
-    ended TEXT DEFAULT CURRENT_TIMESTAMP, record TEXT, PRIMARY KEY (fingerprint, instance, seed));
-CREATE VIEW IF NOT EXISTS current_runs AS
-    SELECT contenders.experiment, name, size, runs.seed, machine, ended, record
+    ended TEXT DEFAULT CURRENT_TIMESTAMP, record TEXT, plan TEXT,
+    PRIMARY KEY (fingerprint, instance, seed));
+CREATE VIEW current_runs AS
+    SELECT contenders.experiment, contenders.name, size, runs.seed, machine, ended, record,
+        instances.name AS instance, digest, plan
     FROM contenders
     CROSS JOIN instances ON instances.experiment = contenders.experiment
     CROSS JOIN runs ON runs.fingerprint = contenders.fingerprint
@@ -51,10 +56,10 @@ COMMIT;
 
 class StoredRun(NamedTuple):
     contender: str
-    size: int
-    seed: int
+    instance: Instance
     machine: str
     record: Record
+    """Without the plan."""
 
 
 class Store:
@@ -66,26 +71,52 @@ class Store:
             self._put("experiments", experiment.id, _json(experiment))
             self._put("commands", experiment.id, command)
             for each in contenders:
-                self._put("contenders", experiment.id, each.name, each.fingerprint, _json(each))
+                row = each.name, each.fingerprint, _json(each), command
+                self._put("contenders", experiment.id, *row)
+
+    def finish(self, command: str) -> None:
+        with self._db:
+            self._db.execute(
+                "UPDATE contenders SET unfinished_command = NULL WHERE unfinished_command = ?",
+                (command,),
+            )
+
+    def last_entry(self, experiment: Experiment, name: str) -> tuple[str, str | None]:
+        """The contender's fingerprint, and the command that entered it if that did not finish."""
+        query = "SELECT fingerprint, unfinished_command FROM contenders"
+        rows = self._db.execute(f"{query} WHERE experiment = ? AND name = ?", (experiment.id, name))
+        return rows.fetchone() or ("", None)
 
     def add_instances(self, experiment: Experiment, made: Iterable[tuple[Instance, str]]) -> None:
         """Each with its recipe."""
         with self._db:
             for each, recipe in made:
-                self._put("instances", experiment.id, each.size, each.seed, recipe, each.digest)
+                row = each.size, each.seed, each.digest, each.name, recipe
+                self._put("instances", experiment.id, *row)
+
+    def drop_instance(self, experiment: Experiment, instance: Instance) -> None:
+        with self._db:
+            self._db.execute(
+                "DELETE FROM instances WHERE experiment = ? AND name = ? AND seed = ?",
+                (experiment.id, instance.name, instance.seed),
+            )
 
     def add_run(
         self, contender: Contender, instance: Instance, record: Record, machine: dict[str, Any]
     ) -> None:
+        """The plan has a column of its own, since it is long and the report does not read it."""
+        rest = dict(record)
+        plan = rest.pop("plan", None)
+        texts = json.dumps(rest), None if plan is None else json.dumps(plan, separators=(",", ":"))
         machine_id = digest(machine)[:8]
         with self._db:
             self._db.execute(
                 "INSERT OR IGNORE INTO machines VALUES (?, ?)", (machine_id, json.dumps(machine))
             )
             self._db.execute(
-                "REPLACE INTO runs (fingerprint, instance, seed, machine, record) "
-                "VALUES (?, ?, ?, ?, ?)",
-                (*_key(contender, instance), machine_id, json.dumps(record)),
+                "REPLACE INTO runs (fingerprint, instance, seed, machine, record, plan) "
+                "VALUES (?, ?, ?, ?, ?, ?)",
+                (*_key(contender, instance), machine_id, *texts),
             )
 
     @contextmanager
@@ -95,17 +126,19 @@ class Store:
             self._db.execute("BEGIN")
             yield
 
-    def instance(self, recipe: str, size: int, seed: int) -> Instance | None:
+    def instance(self, recipe: str, name: str, seed: int) -> Instance | None:
         """What this recipe gave before, so that a finished size needs no level."""
-        query = (
-            "SELECT size, seed, digest FROM instances WHERE recipe = ? AND size = ? AND seed = ?"
+        return next(
+            self._instances("recipe = ? AND name = ? AND seed = ?", recipe, name, seed), None
         )
-        row = self._db.execute(f"{query} LIMIT 1", (recipe, size, seed)).fetchone()
-        return Instance(*row) if row else None
+
+    def instances(self, experiment: Experiment) -> list[Instance]:
+        return list(self._instances("experiment = ?", experiment.id))
 
     def run(self, contender: Contender, instance: Instance) -> Record | None:
-        query = "SELECT record FROM runs WHERE fingerprint = ? AND instance = ? AND seed = ?"
-        return next(iter(self._read(query, *_key(contender, instance))), None)
+        query = "SELECT record, plan FROM runs WHERE fingerprint = ? AND instance = ? AND seed = ?"
+        record, plan = self._db.execute(query, _key(contender, instance)).fetchone() or (None, None)
+        return record and json.loads(record) | ({"plan": json.loads(plan)} if plan else {})
 
     def experiments(self) -> list[Experiment]:
         """The one that ran last comes first."""
@@ -120,17 +153,30 @@ class Store:
         query = "SELECT details FROM contenders WHERE experiment = ? ORDER BY rowid"
         return [Contender(**row) for row in self._read(query, experiment.id)]
 
-    def runs(self, experiment: Experiment) -> list[StoredRun]:
+    def current_runs(self, experiment: Experiment) -> list[StoredRun]:
+        instances = {(each.name, each.seed): each for each in self.instances(experiment)}
         query = (
-            "SELECT name, size, seed, machine, record FROM current_runs WHERE experiment = ? "
-            "ORDER BY name, size, seed"
+            "SELECT name, instance, seed, machine, record FROM current_runs WHERE experiment = ? "
+            "ORDER BY name, size, seed, instance"
         )
         rows = self._db.execute(query, (experiment.id,))
-        return [StoredRun._make((*head, json.loads(record))) for *head, record in rows]
+        return [
+            StoredRun(name, instances[instance, seed], machine, json.loads(record))
+            for name, instance, seed, machine, record in rows
+        ]
+
+    def runs(self, experiment: Experiment) -> list[Any]:
+        found = self.current_runs(experiment)
+        old = namedtuple("old", "contender size seed machine record")
+        return [old(n, i.size, i.seed, m, r) for n, i, m, r in found]
 
     def machines(self) -> dict[str, dict[str, Any]]:
         rows = self._db.execute("SELECT id, details FROM machines")
         return {machine: json.loads(details) for machine, details in rows}
+
+    def _instances(self, condition: str, *values: Any) -> Iterator[Instance]:
+        query = f"SELECT size, seed, digest, name FROM instances WHERE {condition}"
+        return starmap(Instance, self._db.execute(query, values).fetchall())
 
     def _put(self, table: str, *row: Any) -> None:
         self._db.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
@@ -148,32 +194,43 @@ def _key(contender: Contender, instance: Instance) -> tuple[str, str, int]:
 
 
 @contextmanager
-def open_store(folder: AnyPath | None) -> Iterator[Store]:
-    """Open the store in a folder, or one in memory."""
-    path = ":memory:" if folder is None else Path(folder, FILE_NAME).absolute()
+def open_store(folder: AnyPath | None, read_only: bool = False) -> Iterator[Store]:
+    """Open the store in a folder, or one in memory. With `read_only` the folder stays as it is."""
+    path = None if folder is None else Path(folder, FILE_NAME).absolute()
     try:
-        with closing(sqlite3.connect(path, timeout=60)) as connection:
-            _prepare(connection, path)
-            yield Store(connection)
+        with closing(sqlite3.connect(":memory:" if read_only else path or ":memory:", 60)) as db:
+            if read_only and path:
+                _copy(path, db)
+            _prepare(db, path)
+            yield Store(db)
     except sqlite3.OperationalError as error:
         raise Failure(f"{path}: {error}") from None
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path}: damaged, or not a result store ({error})") from None
 
 
-def _prepare(connection: sqlite3.Connection, path: AnyPath) -> None:
+def _copy(path: Path, target: sqlite3.Connection) -> None:
+    """Reading would create a write-ahead log, so where there is none SQLite must not look."""
+    access = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    with closing(sqlite3.connect(f"{path.as_uri()}?{access}", uri=True, timeout=60)) as source:
+        source.backup(target)
+
+
+def _prepare(connection: sqlite3.Connection, path: Path | None) -> None:
     owner, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if tables and owner != APPLICATION_ID:
+    if tables and (owner != APPLICATION_ID or version < 1):
         raise InputError(f"{path}: not a botbench result store")
     if version > FORMAT:
         raise InputError(f"{path}: format {version} is newer than {FORMAT}; upgrade botbench")
     # With a write-ahead log, a commit survives a kill without waiting for the disk.
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")
-    if not tables:
+    if tables:
+        migrate(connection, version)
+    else:
         connection.executescript(SCHEMA)
 
 

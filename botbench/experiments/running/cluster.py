@@ -64,7 +64,7 @@ class Cluster:
             ) from None
         self._idle = True
 
-    def keep_only(self, fingerprints: Container[str]) -> None:
+    def keep_only(self, keys: Container[str]) -> None:
         """The nodes end their workers themselves."""
 
     def close(self) -> None:

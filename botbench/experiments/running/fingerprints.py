@@ -1,32 +1,40 @@
-"""The code behind a plug-in: to notice when it is edited, and to take it to another machine."""
+"""The code behind a contender: to tell when it is edited, and to take it to another machine.
+
+Our own code can be followed in full. A plug-in may depend on anything, so its fingerprint is
+never reason enough to reuse a run.
+"""
 
 import ast
-import inspect
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import cloudpickle
 
 from botbench.experiments.results.records import digest
 from botbench.formats.files import read_bytes
 from botbench.planning.backends.command import read_recipe
-from botbench.planning.plugins import Plugin
+from botbench.planning.budget import SolverWorker
+from botbench.planning.kinds import KINDS
+from botbench.planning.plugins import Plugin, installed
+from botbench.planning.registry import GROUP
 
 PACKAGE = Path(__file__).parents[2]
 _LARGEST_PROGRAM = 16 * 2**20
-"""A larger planner is not copied. Its content still counts, through the solver's version."""
+"""A larger planner is not copied."""
+_OWN_IMPORT = re.compile(r"^ *from (botbench[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @cache
 def own_code(*folders: str) -> str:
     """A digest of these folders of botbench."""
-    return digest(*(_code_digest(PACKAGE / folder) for folder in folders))
+    files = (file for folder in folders for file in sorted((PACKAGE / folder).rglob("*.py")))
+    return digest(*map(_content, files))
 
 
 def distinct(plugins: Iterable[Plugin]) -> list[Plugin]:
@@ -82,32 +90,40 @@ class Snapshot:
 
 
 def _target_digest(plugin: Plugin) -> str:
-    target = plugin.target
-    if plugin.is_built_in:
-        return digest(target, own_code("core", "pddl", "planning"))
-    if not isinstance(target, str):
-        return digest(cloudpickle.dumps(target), _class_source(target))
-    if plugin.file:
-        return target
-    package = find_spec(target.partition(":")[0].partition(".")[0])
-    if package is None:
-        return target
-    places = package.submodule_search_locations or [str(package.origin)]
-    return digest(target, [_code_digest(Path(place)) for place in places])
+    if not isinstance(plugin.target, str):
+        return digest(cloudpickle.dumps(plugin.target))
+    if not plugin.is_built_in:
+        return plugin.target
+    # `auto` loads the default solvers by name, which no import shows.
+    is_auto = plugin.target == installed(GROUP).get("auto")
+    defaults = [kind.default_solver for kind in KINDS.values() if is_auto]
+    modules = [name.partition(":")[0] for name in (plugin.target, *defaults)]
+    files = [file for module in (*modules, SolverWorker.__module__) for file in _own_files(module)]
+    for file in files:
+        files += [each for each in _own_imports(file) if each not in files]
+    return digest(plugin.target, *map(_content, sorted(files)))
 
 
-def _class_source(target: Any) -> str:
-    """A class that can be imported is pickled by name alone, which would hide an edit."""
-    try:
-        file = Path(inspect.getfile(target if isinstance(target, type) else type(target)))
-    except (TypeError, OSError):
-        return ""
-    return digest([_code_digest(path) for path in sorted(_files_of(file))])
+def _own_files(module: str, names: Iterable[str] = ()) -> list[Path]:
+    """A module of ours, with those of the names in it that are modules too."""
+    place = PACKAGE.parent.joinpath(*module.split("."))
+    stems = [place, *(place / name for name in names if place.is_dir())]
+    files = [file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")]
+    return [file for file in files if file.is_file()]
 
 
-def _code_digest(place: Path) -> str:
-    paths = [*place.rglob("*.py"), *place.rglob("*.pddl")] if place.is_dir() else [place]
-    return digest(*(path.read_bytes() for path in sorted(paths) if path.is_file()))
+@cache
+def _own_imports(file: Path) -> set[Path]:
+    """With the PDDL domains beside it. Parsing every file would take ten times as long."""
+    found = set(file.parent.glob("*.pddl"))
+    for module, names in _OWN_IMPORT.findall(_content(file).decode()):
+        found.update(_own_files(module, re.findall(r"\w+", names)))
+    return found
+
+
+@cache
+def _content(file: Path) -> bytes:
+    return file.read_bytes()
 
 
 def _files_of(file: Path) -> set[Path]:
@@ -115,7 +131,7 @@ def _files_of(file: Path) -> set[Path]:
     found, waiting = set(), [file]
     while waiting:
         path = waiting.pop()
-        if path not in found and path.is_file():
+        if path not in found and path.is_file() and os.access(path, os.R_OK):
             found.add(path)
             # A file that cannot be parsed is reported when it is loaded.
             with suppress(SyntaxError, ValueError, OSError):

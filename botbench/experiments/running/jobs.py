@@ -28,10 +28,15 @@ class Launcher(Protocol):
     @property
     def snapshots(self) -> tuple[Snapshot, ...]: ...
 
+    @property
+    def worker_key(self) -> str:
+        """Launchers with the same key share their warm workers."""
+
     def open(self, plugins: list[Plugin], core: int) -> Any:
         """Start a worker, which has `close()`, with the snapshots' plug-ins."""
 
-    def run(self, worker: Any, content: Any, seed: int) -> Record: ...
+    def run(self, worker: Any, plugins: list[Plugin], content: Any, seed: int) -> Record:
+        """The record's `files`, by their paths in the output folder, are written there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +46,8 @@ class Job:
     content: Any
 
     @property
-    def fingerprint(self) -> str:
-        return self.launcher.contender.fingerprint
+    def worker_key(self) -> str:
+        return self.launcher.worker_key
 
 
 class Done(NamedTuple):
@@ -56,22 +61,24 @@ class CoreWorkers:
 
     def __init__(self, core: int) -> None:
         self._core = core
-        self._workers: dict[str, tuple[list[Plugin], Any]] = {}
+        self._workers: dict[str, tuple[list[bool], Any]] = {}
         self._spare_folder = Path(tempfile.gettempdir(), f"botbench-{uuid.uuid4().hex}")
 
     def is_warm_for(self, job: Job) -> bool:
-        return job.fingerprint in self._workers
+        return job.worker_key in self._workers
 
     def run(self, job: Job) -> Record:
+        plugins = [snapshot.placed(self._spare_folder) for snapshot in job.launcher.snapshots]
         try:
-            return job.launcher.run(self._worker_for(job), job.content, job.instance.seed)
+            worker = self._worker_for(job, plugins)
+            return job.launcher.run(worker, plugins, job.content, job.instance.seed)
         except InputError as error:  # A plug-in's mistake that shows only now stops no other.
             return {"status": "crashed", "message": str(error)}
 
-    def keep_only(self, fingerprints: Container[str]) -> None:
-        for fingerprint in list(self._workers):
-            if fingerprint not in fingerprints:
-                self._workers.pop(fingerprint)[1].close()
+    def keep_only(self, keys: Container[str]) -> None:
+        for key in list(self._workers):
+            if key not in keys:
+                self._workers.pop(key)[1].close()
 
     def interrupt(self) -> None:
         """Kill the workers from another thread, so that a `run` in progress returns."""
@@ -82,15 +89,17 @@ class CoreWorkers:
         self.keep_only(())
         shutil.rmtree(self._spare_folder, ignore_errors=True)
 
-    def _worker_for(self, job: Job) -> Any:
-        plugins = [snapshot.placed(self._spare_folder) for snapshot in job.launcher.snapshots]
+    def _worker_for(self, job: Job, plugins: list[Plugin]) -> Any:
+        """A worker that loaded a file before it was edited must not load it again."""
+        pairs = zip(plugins, job.launcher.snapshots, strict=True)
+        copied = [plugin is not snapshot.plugin for plugin, snapshot in pairs]
         if self.is_warm_for(job):
-            loaded, worker = self._workers[job.fingerprint]
-            if [each.file for each in loaded] == [each.file for each in plugins]:
+            was_copied, worker = self._workers[job.worker_key]
+            if was_copied == copied:
                 return worker
             worker.close()
         worker = job.launcher.open(plugins, self._core)
-        self._workers[job.fingerprint] = plugins, worker
+        self._workers[job.worker_key] = copied, worker
         return worker
 
 
@@ -109,7 +118,7 @@ class Pool:
         # Not before now, since the command may have waited for its folder.
         self._cores = self._cores or [*map(CoreWorkers, choose_cores(self._jobs, self._claims))]
         for job in jobs:
-            self._waiting.setdefault(job.fingerprint, deque()).append(job)
+            self._waiting.setdefault(job.worker_key, deque()).append(job)
         ended: queue.SimpleQueue = queue.SimpleQueue()
         self._threads = [
             threading.Thread(target=self._work, args=(core, ended), daemon=True)
@@ -125,9 +134,9 @@ class Pool:
         for thread in self._threads:
             thread.join()
 
-    def keep_only(self, fingerprints: Container[str]) -> None:
+    def keep_only(self, keys: Container[str]) -> None:
         for core in self._cores:
-            core.keep_only(fingerprints)
+            core.keep_only(keys)
 
     def close(self) -> None:
         """End every worker. Closing twice is harmless."""

@@ -1,0 +1,129 @@
+"""What a worker used during one run, and whether other processes had its core meanwhile."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from botbench.supervisor.processes import ProcessTree
+
+_FIRST_LOOK_SECONDS = 0.025
+_LOOK_SECONDS = 0.1
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    peak_mb: float
+    lost_seconds: float
+    """How long it was ready to run while others had its core. Only Linux tells."""
+
+
+class _Reading(NamedTuple):
+    cpu_seconds: float
+    peak_bytes: int
+    threads: dict[str, tuple[float, float]]
+    """How long each has run, and how long it has waited for a core."""
+
+
+class Meter:
+    """Measures a tree of processes from now on. Call `look` whenever `next_look` has come.
+
+    A process that ends takes its figures with it, but for the CPU time. Hence the looks.
+    """
+
+    def __init__(self, tree: ProcessTree, core: int | None) -> None:
+        self._tree, self._core = tree, core
+        tree.refresh()
+        for process in tree.members:
+            with suppress(OSError):
+                Path(f"/proc/{process.pid}/clear_refs").write_bytes(b"5")  # Resets the peak.
+        self._first = self._latest = _read(tree.members)
+        self._core_times: tuple[float, float] | None = None
+        self._began = time.perf_counter()
+        self.next_look = self._began + _FIRST_LOOK_SECONDS
+
+    def look(self) -> None:
+        self._core_times = self._core_times or _idle_and_stolen(self._core)
+        self._tree.refresh()
+        self._update()
+        now = time.perf_counter()
+        self.next_look = now + min(_LOOK_SECONDS, now - self._began)
+
+    def usage(self) -> Usage:
+        seconds = time.perf_counter() - self._began
+        idle = stolen = 0.0
+        if self._core_times:
+            self._tree.refresh()
+            idle, stolen = _since(self._core_times, _idle_and_stolen(self._core))
+        self._update()
+        cpu_seconds = self._latest.cpu_seconds - self._first.cpu_seconds
+        # Waiting alone may be for its own threads, and a busy core alone may be while it slept.
+        lost = min(self._waited(cpu_seconds) + stolen, seconds - cpu_seconds - idle)
+        return Usage(cpu_seconds, self._latest.peak_bytes / 2**20, max(0.0, lost))
+
+    def _update(self) -> None:
+        old, new = self._latest, _read(self._tree.members)
+        self._latest = _Reading(
+            max(old.cpu_seconds, new.cpu_seconds),
+            max(old.peak_bytes, new.peak_bytes),
+            old.threads | new.threads,
+        )
+
+    def _waited(self, cpu_seconds: float) -> float:
+        """Threads that came and went between two looks are taken to have fared like the rest."""
+        spans = [
+            _since(self._first.threads.get(thread, (0, 0)), times)
+            for thread, times in self._latest.threads.items()
+        ]
+        ran, waited = sum(span[0] for span in spans), sum(span[1] for span in spans)
+        return waited * max(1, cpu_seconds / ran) if ran else waited
+
+
+def _since(then: tuple[float, float], now: tuple[float, float]) -> tuple[float, float]:
+    return now[0] - then[0], now[1] - then[1]
+
+
+def _idle_and_stolen(core: int | None) -> tuple[float, float]:
+    """Time is stolen from a virtual machine when its host runs something else."""
+    if core is not None:
+        with suppress(OSError), Path("/proc/stat").open() as lines:
+            for name, *ticks in map(str.split, lines):
+                if name == f"cpu{core}":
+                    tick = 1 / os.sysconf("SC_CLK_TCK")
+                    return (int(ticks[3]) + int(ticks[4])) * tick, int(ticks[7]) * tick
+    return 0.0, 0.0
+
+
+def _read(processes: list[psutil.Process]) -> _Reading:
+    cpu_seconds, peak_bytes, threads = 0.0, 0, {}
+    for process in processes:
+        with suppress(psutil.Error, OSError):
+            times = process.cpu_times()
+            cpu_seconds += times.children_user + times.children_system
+            if sys.platform == "linux":
+                # The clock of `clock_getcpuclockid`. psutil counts in hundredths of a second.
+                cpu_seconds += time.clock_gettime(~process.pid << 3 | 2)
+                peak_bytes += _peak_bytes(process.pid)
+                threads |= _thread_times(process.pid)
+            else:
+                cpu_seconds += times.user + times.system
+                peak_bytes += process.memory_info().rss
+    return _Reading(cpu_seconds, peak_bytes, threads)
+
+
+def _peak_bytes(pid: int) -> int:
+    after = Path(f"/proc/{pid}/status").read_bytes().partition(b"VmHWM:")[2]
+    return 1024 * int(after.partition(b"kB")[0] or 0)
+
+
+def _thread_times(pid: int) -> dict[str, tuple[float, float]]:
+    times = {}
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(OSError, ValueError):
+            ran, waited, _ = (thread / "schedstat").read_bytes().split()
+            times[thread.name] = int(ran) / 1e9, int(waited) / 1e9
+    return times
