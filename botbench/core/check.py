@@ -2,13 +2,14 @@
 
 import reprlib
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
 
-from botbench.core.errors import IllegalPlan
+from botbench.core.errors import IllegalPlan, InputError
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,24 @@ def check_plan(problem: Problem, plan: Any) -> PlanCost:
     if not is_list(plan):
         raise IllegalPlan(f"a plan is a list, not {reprlib.repr(plan)}")
     return problem.replay(plan)
+
+
+def cheapest(problem: Problem, plans: Iterable[Any]) -> Any:
+    """The cheapest valid plan, or else the first one's fault.
+
+    A reader gives an error in the place of a plan that it could not read.
+    """
+    valid, faults = [], []
+    for plan in plans:
+        try:
+            if isinstance(plan, Exception):
+                raise plan
+            valid.append((check_plan(problem, plan).cost, plan))
+        except (IllegalPlan, InputError) as fault:
+            faults.append(fault)
+    if not valid:
+        raise faults[0]
+    return min(valid, key=lambda priced: priced[0])[1]
 
 
 def is_list(value: Any) -> bool:

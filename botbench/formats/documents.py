@@ -13,7 +13,7 @@ import numpy as np
 
 from botbench.core import limits
 from botbench.core.errors import InputError, did_you_mean
-from botbench.formats.files import AnyPath, naming, read_bytes
+from botbench.formats.files import AnyPath, as_utf8, naming, read_bytes
 
 if TYPE_CHECKING:
     from pydantic import BaseModel, ValidationError
@@ -30,14 +30,12 @@ _INFINITY = b"1e999999"
 def read_json(path: AnyPath) -> Any:
     content = read_bytes(path, limits.MAX_MATRIX_BYTES)
     with naming(path):
-        return parse_document(content)
+        return parse_document(as_utf8(content))
 
 
 def parse_document(content: bytes) -> Any:
     if len(content) <= _SMALL_BYTES:
         return parse_json(content)
-    if (encoding := json.detect_encoding(content)) != "utf-8":
-        content = content.decode(encoding, "replace").encode()
     content = content.replace(b"Infinity", _INFINITY)
     try:
         pairs = msgspec.json.decode(content, type=dict[_Key, msgspec.Raw], dec_hook=_Key)
@@ -56,8 +54,6 @@ def parse_json(content: bytes | str) -> Any:
         return json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise InputError(_not_json(error.lineno, error.colno, error.msg)) from None
-    except UnicodeDecodeError:
-        raise InputError("not UTF-8 text; save the file as UTF-8") from None
     except (RecursionError, ValueError) as error:
         raise InputError(str(error)) from None
 

@@ -1,12 +1,14 @@
-"""TSPLIB's .tsp and .atsp files.
+"""TSPLIB's files of the types TSP and ATSP.
 
 tsplib95 parses the fields. It takes a keyword anywhere in the text, even in a comment, and does
 not notice a repeated or missing entry, so the file is cut into entries and counted here. Its
 distance functions take one pair a call, and those here take all pairs at once.
 """
 
+import logging
 import re
 import reprlib
+import warnings
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -24,6 +26,8 @@ _FIELDS = StandardProblem.fields_by_keyword
 _KEYWORD = re.compile(r"\n[ \t]*+([A-Za-z_]\w*+)[ \t]*+:?")
 _NOT_A_NUMBER = re.compile(r"(?<!\S)(?![-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+(?!\S))\S+")
 _UNSUPPORTED = ("FIXED_EDGES_SECTION", "EDGE_DATA_SECTION")
+_COARSE = 20
+"""Where no distance is as long, rounding changes each by several per cent."""
 
 
 class _Entry(NamedTuple):
@@ -35,18 +39,28 @@ _Entries = dict[str, _Entry]
 
 
 def read_tsplib(path: AnyPath) -> TourProblem:
-    """City 0 is the one with the file's lowest number."""
-    text = read_text(path)
-    with naming(path):
-        entries = _entries(text)
-        if "TYPE" in entries:
-            _choice(entries, "TYPE", ("TSP", "ATSP"))
-        size = _dimension(_required(entries, "DIMENSION"))
-        function = _choice(entries, "EDGE_WEIGHT_TYPE", ("EXPLICIT", *FUNCTIONS))
-        if function == "EXPLICIT":
-            return TourProblem(_explicit(entries, size))
-        points = _points(_required(entries, "NODE_COORD_SECTION"), size, function)
-        return TourProblem(_from_points(function, points))
+    return parse_tsplib(read_text(path), path)
+
+
+def parse_tsplib(text: str, name: object) -> TourProblem:
+    """City 0 is the one with the file's lowest number. `name` is for warnings."""
+    entries = _entries(text)
+    if "TYPE" in entries:
+        _choice(entries, "TYPE", ("TSP", "ATSP"))
+    size = _dimension(_required(entries, "DIMENSION"))
+    function = _choice(entries, "EDGE_WEIGHT_TYPE", ("EXPLICIT", *FUNCTIONS))
+    if function == "EXPLICIT":
+        return TourProblem(_explicit(entries, size))
+    cities, points = _points(_required(entries, "NODE_COORD_SECTION"), size, function)
+    matrix = _from_points(function, points)
+    if (longest := matrix.max(initial=0)) < _COARSE and (points != np.floor(points)).any():
+        logging.getLogger("botbench").warning(
+            "%s: TSPLIB rounds every distance here to %s; scale the coordinates up to keep more",
+            name,
+            f"a whole number of at most {longest:g}" if longest else "0",
+        )
+    has_usual_numbers = cities in (list(range(size)), list(range(1, size + 1)))
+    return TourProblem(matrix, () if has_usual_numbers else tuple(map(str, cities)))
 
 
 def _entries(text: str) -> _Entries:
@@ -123,7 +137,7 @@ def _check_count(entry: _Entry, found: int, expected: int, noun: str) -> None:
         )
 
 
-def _points(entry: _Entry, size: int, function: str) -> Floats:
+def _points(entry: _Entry, size: int, function: str) -> tuple[list[int], Floats]:
     axes = 3 if function.endswith("3D") else 2
     lines = enumerate(entry.text.split("\n"), entry.line)
     rows = [_Entry(number, text) for number, text in lines if text.strip()]
@@ -139,7 +153,8 @@ def _points(entry: _Entry, size: int, function: str) -> Floats:
         if max(map(abs, point)) > MAX_COORDINATE:
             raise InputError(f"line {row.line}: a coordinate is beyond {MAX_COORDINATE:,}")
         points[city] = point
-    return np.array([points[city] for city in sorted(points)], np.float64).reshape(size, axes)
+    cities = sorted(points)
+    return cities, np.array([points[city] for city in cities], np.float64).reshape(size, axes)
 
 
 def _explicit(entries: _Entries, size: int) -> Floats:
@@ -160,8 +175,10 @@ def _weights(entry: _Entry) -> Floats:
     text = entry.text.strip()
     whole = not any(mark in text for mark in ".eE+-")  # Integers parse several times faster.
     try:
-        weights = np.fromstring(text, np.int64 if whole else np.float64, sep=" ")
-    except ValueError:
+        # Before 2.3, NumPy only warns of a word that is no number, and returns what it has read.
+        with warnings.catch_warnings(action="error", category=DeprecationWarning):
+            weights = np.fromstring(text, np.int64 if whole else np.float64, sep=" ")
+    except (ValueError, DeprecationWarning):
         _check_numbers(entry)
         raise InputError(f"line {entry.line}: put plain spaces between the distances") from None
     return weights.astype(np.float64, copy=False)

@@ -11,10 +11,11 @@ from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError
 from botbench.core.survival import SurvivalProblem
 from botbench.core.tour import TourProblem
-from botbench.formats import problems
+from botbench.formats import plans, problems
 from botbench.formats.documents import check_format
 from botbench.formats.files import AnyPath, write_text
 from botbench.pddl import ENCODINGS
+from botbench.pddl.plan_reader import read_plans
 from botbench.planning import cases
 
 
@@ -23,6 +24,8 @@ class ProblemKind:
     type: type[Problem]
     """Its `replay` is the plan check."""
     form: problems.FileForm
+    plans_from_text: Callable[[Any, str], list[Any]]
+    """Reads the plans that other programs write for such a problem."""
     tiny: Callable[[], Problem]
     """Warms a solver up before its clock starts."""
     cases: Callable[[], cases.Cases]
@@ -38,6 +41,7 @@ KINDS = {
     "detour": ProblemKind(
         type=DetourProblem,
         form=problems.DETOUR_FORM,
+        plans_from_text=read_plans,
         tiny=cases.tiny_detour,
         cases=cases.detour_cases,
         default_solver="botbench.planning.solvers.labels:Labels",
@@ -49,6 +53,7 @@ KINDS = {
     "tour": ProblemKind(
         type=TourProblem,
         form=problems.TOUR_FORM,
+        plans_from_text=plans.tours_from_text,
         tiny=cases.tiny_tour,
         cases=cases.tour_cases,
         default_solver="botbench.planning.solvers.tour_solvers:TourAuto",
@@ -59,6 +64,7 @@ KINDS = {
     "survival": ProblemKind(
         type=SurvivalProblem,
         form=problems.SURVIVAL_FORM,
+        plans_from_text=plans.schedules_from_text,
         tiny=cases.tiny_survival,
         cases=cases.survival_cases,
         default_solver="botbench.planning.survival:Beam",
@@ -86,6 +92,10 @@ def problem_document(problem: Problem) -> dict[str, Any]:
     return head | KINDS[problem.kind].form.write(problem)
 
 
+def problem_text(problem: Problem) -> str:
+    return json.dumps(problem_document(problem), separators=(",", ":")) + "\n"
+
+
 def save_problem(problem: Problem, path: AnyPath) -> None:
     """Write a problem as JSON, which `load_problem` and every command read."""
-    write_text(path, json.dumps(problem_document(problem), separators=(",", ":")) + "\n")
+    write_text(path, problem_text(problem))

@@ -7,8 +7,8 @@ import tsplib95
 from hypothesis import given
 from hypothesis import strategies as st
 
-from botbench import InputError
-from botbench.formats.tsplib import FUNCTIONS, LAYOUTS, read_tsplib, weight_count
+from botbench import InputError, load_problem
+from botbench.formats.tsplib import FUNCTIONS, LAYOUTS, weight_count
 
 TRIANGLE = """NAME : triangle
 TYPE : TSP
@@ -35,7 +35,7 @@ def read(tmp_path):
     def distances(text):
         path = tmp_path / "my città.tsp"
         path.write_bytes(text.encode())
-        return read_tsplib(path).distances.tolist()
+        return load_problem(path).distances.tolist()
 
     return distances
 
@@ -52,7 +52,7 @@ def test_the_published_instances_match_the_library(data):
     assert names
     for name in names:
         [path] = (data / "tsplib").glob(f"{name}.*tsp")
-        assert read_tsplib(path).distances[:30].tolist() == by_the_library(path.read_text(), 30)
+        assert load_problem(path).distances[:30].tolist() == by_the_library(path.read_text(), 30)
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)
@@ -110,7 +110,7 @@ def test_files_as_people_save_them(read, text):
         (TABLE.replace("2 9999", "- 2 9"), "line 7: '-' is not a number"),
         (TABLE.replace("2 9999", "-2 9"), "must be zero or more"),
         (TABLE.replace("9999 1", "0 " + "9" * 30), "would be rounded"),
-        ("", "no DIMENSION"),
+        ("", "the file is empty"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_cause(read, text, cause):

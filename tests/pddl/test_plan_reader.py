@@ -1,12 +1,14 @@
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from botbench import InputError
+from botbench.core.check import check_plan
 from botbench.core.errors import IllegalPlan
-from botbench.pddl.plan_reader import action_lines, read_plan
+from botbench.pddl.plan_reader import cheapest_plan, read_plan
 from tests.core.problems import corridor
 
 STEPS = [["move", 0], ["take", 1], ["grab"]]
@@ -32,10 +34,10 @@ def test_plan_files_as_planners_write_them(planner):
 
 def test_a_plan_is_found_in_a_log():
     log = f"parsing\ntake care\n{FILES['ff']}\ntime spent: 0.01 seconds\n"
-    assert read_plan(corridor(), action_lines(log)) == STEPS
+    assert read_plan(corridor(), log) == STEPS
 
 
-@pytest.mark.parametrize("line", ["(fly n0 n2)", "(move e0 n0 n1", "(move n0 n1)", "no plan found"])
+@pytest.mark.parametrize("line", ["(fly n0 n2)", "(move e0 n0 n1", "(move n0 n1)", "mvoe e0 n0 n1"])
 def test_text_that_is_no_plan_names_its_line(line):
     with pytest.raises(InputError, match="line 2: expected an action"):
         read_plan(corridor(), f"(grab n2)\n{line}")
@@ -58,3 +60,83 @@ def test_a_damaged_plan_gives_no_traceback(text, start, length, noise):
     with suppress(InputError, IllegalPlan):
         plan = read_plan(corridor(), text[:start] + noise + text[start + length :])
         assert all(step[0] in ("move", "take", "grab") for step in plan)
+
+
+TWO_ROUTES = corridor(
+    edges=[[0, 2, 50, 0], [2, 0, 50, 0], [0, 1, 1, 0], [1, 0, 1, 0], [1, 2, 1, 0], [2, 1, 1, 0]],
+    medkits=[],
+)
+DEAR = ["move e0 n0 n2 out", "grab n2", "move e1 n2 n0 back"]
+CHEAP = ["move e2 n0 n1 out", "move e4 n1 n2 out", "grab n2"]
+CHEAP += ["move e5 n2 n1 back", "move e3 n1 n0 back"]
+LOGS = {
+    "ff": (
+        "ff: parsing domain file\ndomain 'DETOURS-NUMERIC' defined\n ... done.\n\n"
+        "metric established (normalized to minimize): ((1.00*[RF0](TOTAL-COST)) - () + 0.00)\n"
+        "Cueing down from goal distance:    4 into depth [1]\n      3            [1][2]\n\n"
+        "ff: found legal plan as follows\n\nstep ",
+        "    {step}: {ACTION}\n",
+        "    9: REACH-GOAL\nplan cost: 4.000000\n\ntime spent:    0.00 seconds searching\n",
+    ),
+    "lpg": (
+        "Searching ('.' = every 50 search steps):\n solution found:\n\nPlan computed:\n"
+        "   Time: (ACTION) [action Duration; action Cost]\n",
+        " {step}.0000: ({ACTION}) [D:1.00; C:1.00]\n",
+        "\n\nSolution number: 1\nTotal time:      0.01\nActions:         5\n",
+    ),
+    "lpg file": ("; Version LPG-td-1.4\n; Time 0.01\n\n", "{step}:   ({ACTION}) [1])\n", ""),
+    "enhsp": (
+        "Grounding..\n(Pre Simplification) - |A|+|P|+|E|: 13\ng(n)= 1.0 h(n)=3.0\nFound Plan:\n",
+        "{step}.0: ({action})\n",
+        "\nPlan-Length:5\nMetric (Search):4.0\n",
+    ),
+    "fast-downward": ("[t=0.01s, 9 KB] Solution found!\n", "{action} (1)\n", "Plan cost: 4\n"),
+    "plan files": ("", "({action})\n", "; cost = 4\n"),
+    "no gap": ("", "({action})\n", ""),
+}
+
+
+def log(planner, *plans):
+    head, line, foot = LOGS[planner]
+    steps = [
+        [line.format(step=n, action=each, ACTION=each.upper()) for n, each in enumerate(plan)]
+        for plan in plans
+    ]
+    return "".join(head + "".join(lines) + foot for lines in steps)
+
+
+def cost(text, problem=TWO_ROUTES):
+    return check_plan(problem, cheapest_plan(problem, text)).cost
+
+
+@pytest.mark.parametrize("planner", LOGS)
+@pytest.mark.parametrize("plans", [[CHEAP], [CHEAP, CHEAP], [DEAR, CHEAP], [CHEAP, DEAR]])
+def test_the_cheapest_plan_in_a_log_counts(planner, plans):
+    assert cost(log(planner, *plans)) == 4
+
+
+@pytest.mark.parametrize("planner", list(LOGS)[:-1])
+@pytest.mark.parametrize("faulty", [CHEAP[:2], CHEAP[:-1], [*CHEAP[:3], "move e9 n2 n0 back"]])
+def test_a_faulty_plan_does_not_spoil_a_valid_one(planner, faulty):
+    assert cost(log(planner, faulty, DEAR)) == cost(log(planner, DEAR, faulty)) == 100
+
+
+def test_gaps_within_a_plan_do_not_cut_it():
+    idle = ["move e2 n0 n1 out", "move e3 n1 n0 out"]
+    plan = [*idle, *CHEAP, *(action.replace("out", "back") for action in idle)]
+    assert cost("\n\n; and then\n".join(plan)) == 8
+
+
+@pytest.mark.parametrize("extra", [CHEAP[0], "grab n2", "(fly n0 n2)"])
+def test_a_stray_action_spoils_the_plan(extra):
+    with pytest.raises((IllegalPlan, InputError)):
+        cost("\n".join([*CHEAP, extra]))
+
+
+def test_plans_for_a_run_in_progress_are_told_apart():
+    problem = replace(TWO_ROUTES, start=2, has_flag=True)
+    assert cost(log("plan files", DEAR[2:], CHEAP[3:]), problem) == 2
+
+
+def test_a_log_without_an_action_has_no_plan():
+    assert cheapest_plan(TWO_ROUTES, log("enhsp", [])) is None
