@@ -1,6 +1,7 @@
 import runpy
 import subprocess
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,11 @@ def test_importing_the_package_loads_no_heavy_library():
 def test_a_misspelt_name_is_an_error():
     with pytest.raises(AttributeError, match="slove"):
         _ = botbench.slove
+
+
+def test_mypy_holds_every_built_in_solver_against_the_protocol():
+    checked = runpy.run_path(str(Path(__file__).with_name("typed_usage.py")))["SOLVERS"]
+    ours = [
+        point for point in entry_points(group="botbench.solvers") if point.dist.name == "botbench"
+    ]
+    assert {point.load() for point in ours} == set(checked)

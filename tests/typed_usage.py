@@ -6,18 +6,30 @@ from typing import assert_type
 import botbench
 from botbench import Answer, Deadline, Level, Problem, Result, Solver, Status, TourProblem
 from botbench.planning.backends.cp_sat import CpSat
+from botbench.planning.backends.didppy import Didppy
 from botbench.planning.backends.enhsp import Enhsp, EnhspOptimal
-from botbench.planning.backends.fast_downward import FastDownward, FastDownwardOptimal, Symk
+from botbench.planning.backends.fast_downward import (
+    FastDownward,
+    FastDownwardOptimal,
+    LamaFirst,
+    LmCut,
+    Symk,
+)
 from botbench.planning.backends.ortools_routing import OrtoolsRouting
 from botbench.planning.backends.pyperplan import Pyperplan
 from botbench.planning.backends.python_tsp import PythonTsp
 from botbench.planning.backends.up import UnifiedPlanning
 from botbench.planning.solvers.auto import Auto
+from botbench.planning.solvers.greedy import Greedy
 from botbench.planning.solvers.labels import Labels
 from botbench.planning.solvers.tour_solvers import BranchCut, HeldKarp, LocalSearch
 from botbench.planning.survival import Beam
 
 SOLVERS: list[type[Solver]] = [
+    Greedy,
+    LamaFirst,
+    LmCut,
+    Didppy,
     Auto,
     Labels,
     Beam,

@@ -1,6 +1,8 @@
 """Solve a level, a problem or a file within the budget."""
 
 import time
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -29,16 +31,23 @@ def solve(
     solver, pass a `SolverWorker` as the solver.
     """
     check_budget(budget)
-    if not isinstance(solver, SolverWorker):
-        with borrowed_worker(solver, memory_mb) as worker:
-            return solve(source, worker, budget, graph=graph, seed=seed)
+    is_worker = isinstance(solver, SolverWorker)
+    with nullcontext(solver) if is_worker else borrowed_worker(solver, memory_mb) as worker:
+        return next(solve_with_each(source, [worker], budget, graph, seed))
+
+
+def solve_with_each(
+    source: Any, workers: Iterable[SolverWorker], budget: float, graph: str, seed: int
+) -> Iterator[Result]:
+    """The source is read once, since it may be a pipe."""
     opened = open_source(source)
     if isinstance(opened, Level) and not opened.flags:
         import_module("botbench.adapters.tours")  # Loading SciPy is no part of `prepare_seconds`.
     began = time.perf_counter()
     problem = as_problem(opened, graph, source)
     prepare_seconds = time.perf_counter() - began
-    result = solver.solve(problem, budget, seed)
-    return replace(
-        result, file=str(source) if is_path(source) else None, prepare_seconds=prepare_seconds
-    )
+    file = str(source) if is_path(source) else None
+    for worker in workers:
+        yield replace(
+            worker.solve(problem, budget, seed), file=file, prepare_seconds=prepare_seconds
+        )

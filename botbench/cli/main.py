@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 import typer
 
+from botbench.cli.options import StrictCommand
 from botbench.core.errors import Failure, InputError
 
 COMMANDS = {
@@ -35,7 +36,7 @@ for name, place in COMMANDS.items():
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)
     else:
-        app.command(name)(command)
+        app.command(name, cls=StrictCommand)(command)
 
 
 def main() -> None:

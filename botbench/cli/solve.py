@@ -1,6 +1,7 @@
 """`botbench solve` and `botbench validate`."""
 
 import textwrap
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,28 +18,35 @@ _SHOWN_PLAN_LENGTH = 400
 
 def solve(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)],
-    solver: options.Solver = "auto",
+    solvers: Annotated[
+        list[str] | None,
+        typer.Option("--solver", metavar="NAME", help=f"{options.SOLVER_HELP} May be repeated."),
+    ] = None,
     budget: options.Budget = 2.0,
     graph: options.Graph = "contracted",
     seed: options.Seed = 0,
     memory: options.Memory = 4096,
     as_json: options.Json = False,
 ) -> None:
-    """Solve levels, problem files or TSPLIB files."""
-    from botbench.planning.budget import SolverWorker
+    """Solve levels, problem files, TSPLIB files or distance matrices, by default with auto."""
+    from botbench.planning.budget import SolverWorker, check_budget
 
+    check_budget(budget)
     failed = False
-    with SolverWorker(solver, memory) as worker:
-        # Imported only now, so that this process and the worker load side by side.
-        from botbench.api import solve as api
+    with ExitStack() as stack:
+        workers = [stack.enter_context(SolverWorker(name, memory)) for name in solvers or ["auto"]]
+        # Imported only now, so that this process and the workers load side by side.
+        from botbench.api.solve import solve_with_each
 
+        for worker in workers[1:]:
+            _ = worker.info  # None may still be loading while another is timed.
         for file in files:
-            result = api.solve(file, worker, budget, graph=graph, seed=seed)
-            failed |= result.status.is_fault
-            if as_json:
-                print_json({key: value for key, value in vars(result).items() if key != "output"})
-            else:
-                print(_summary(result), flush=True)
+            for result in solve_with_each(file, workers, budget, graph, seed):
+                failed |= result.status.is_fault
+                if as_json:
+                    print_json({key: each for key, each in vars(result).items() if key != "output"})
+                else:
+                    print(_summary(result), flush=True)
     raise typer.Exit(int(failed))
 
 
@@ -63,9 +71,9 @@ def _summary(result: "Result") -> str:
 
 
 def validate(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A level, problem or TSPLIB file.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Any file that solve takes.")],
     plan: Annotated[
-        Path, typer.Argument(metavar="PLAN", help="A planner's plan file, JSON or a tour.")
+        Path, typer.Argument(metavar="PLAN", help="A planner's plan file or log, JSON or a tour.")
     ],
     graph: Annotated[
         str | None, typer.Option(metavar="G", help="contracted or full; by default, either.")

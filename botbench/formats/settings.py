@@ -35,8 +35,11 @@ def read_settings(
     """Later files override earlier ones, and assignments override the files."""
     files = [configs] if isinstance(configs, str | os.PathLike) else configs or ()
     pairs = [pair for file in files for pair in _read_ini(file)]
-    typed = (_split(assignment, "--set") for assignment in assignments or ())
-    pairs += [(key, Setting(value)) for key, value in typed]
+    typed: dict[str, str] = {}
+    for key, value in (_split(assignment, "--set") for assignment in assignments or ()):
+        if typed.setdefault(fold(key), value) != value:
+            raise InputError(f"--set: {key:.60} is given two values; keep one of them")
+        pairs.append((key, Setting(value)))
     return dict({fold(key): (key, value) for key, value in pairs}.values())
 
 

@@ -7,8 +7,10 @@ from typing import Any, Literal
 from botbench.planning.budget import SolverWorker
 from botbench.planning.cases import Case
 from botbench.planning.kinds import KINDS
+from botbench.planning.protocol import Status
 from botbench.planning.result import Result
 
+SEED = 1
 SHORT_SECONDS = 0.3
 PATIENT_SECONDS = 5.0
 """Some solvers use all the time that they get, so this is only for one that needs it."""
@@ -27,9 +29,19 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Crash:
+    """The first case of a kind on which the solver crashed or ran out of memory."""
+
+    case: Case
+    result: Result
+    """Its `message` has the exception or the signal, and its `output` the traceback."""
+
+
+@dataclass(frozen=True)
 class Verdict:
     solver: str
     findings: list[Finding]
+    crashes: list[Crash]
 
     @property
     def failures(self) -> list[Finding]:
@@ -49,13 +61,16 @@ def check_solver(solver: Any, *, lateness: float = 1.0) -> Verdict:
     `lateness` is how many seconds past a deadline count as ignoring it.
     """
     with SolverWorker(solver) as worker:
-        return Verdict(worker.spec.name, list(_Examiner(worker, lateness).findings()))
+        examiner = _Examiner(worker, lateness)
+        findings = list(examiner.findings())
+        return Verdict(worker.spec.name, findings, list(examiner.crashes.values()))
 
 
 class _Examiner:
     def __init__(self, worker: SolverWorker, lateness: float) -> None:
         self._worker, self._lateness = worker, lateness
         self._seconds = SHORT_SECONDS
+        self.crashes: dict[str, Crash] = {}
 
     def findings(self) -> Iterator[Finding]:
         info = self._worker.info
@@ -86,7 +101,10 @@ class _Examiner:
         yield "deadline", self._deadline(cases.hard)
 
     def _solve(self, case: Case, seconds: float) -> Result:
-        return self._worker.solve(case.problem, seconds + self._lateness, seed=1, deadline=seconds)
+        result = self._worker.solve(case.problem, seconds + self._lateness, SEED, deadline=seconds)
+        if result.status in (Status.CRASHED, Status.OUT_OF_MEMORY):
+            self.crashes.setdefault(case.problem.kind, Crash(case, result))
+        return result
 
     def _was_killed(self, result: Result, seconds: float) -> bool:
         return result.seconds >= seconds + self._lateness

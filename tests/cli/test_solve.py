@@ -81,3 +81,23 @@ def test_a_full_disk_is_one_line():
 def test_only_mazes_load_scipy_outside_the_worker():
     code = "import sys, botbench.api.solve; print(*sys.modules)"
     assert "scipy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_each_named_solver_runs(cli, tmp_path):
+    (tmp_path / "m.csv").write_text("0,1\n2,0\n")
+    done = cli("solve", "m.csv", "--solver", "held-karp", "--solver", "beam", "--json")
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(row["solver"], row["cost"]) for row in rows] == [("held-karp", 3), ("beam", None)]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("solve a.json --budget 1 --budget=2", "--budget takes one value, but is given 2 times"),
+        ("run a.json --bot tour --solver a --solver b", "--solver takes one value"),
+        ("solvers check auto --out a --out b", "--out takes one value"),
+        ("generate maze --out a --set OneWay=1 --set one_way=0", "one_way is given two values"),
+    ],
+)
+def test_a_repeated_option_is_not_dropped(cli, words, cause):
+    assert cause in cli(*words.split(), status=2).stderr

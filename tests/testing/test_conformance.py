@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -66,3 +68,21 @@ def test_the_command_fails_with_the_check(cli, tmp_path):
     assert "my.py:Cheats fails: valid plans" in done.stderr
     assert "held-karp passes" in cli("solvers", "check", "held-karp").stdout
     assert "did you mean labels" in cli("solvers", "check", "lables", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("crash", "shown"),
+    [
+        ("[][0]", "Traceback (most recent call last)"),
+        ("signal.raise_signal(signal.SIGSEGV)", "SIGSEGV"),
+    ],
+)
+def test_a_crash_is_shown_and_can_be_run_again(cli, tmp_path, crash, shown):
+    (tmp_path / "bad.py").write_text(
+        "import signal\nclass Bad:\n    kinds = {'survival'}\n"
+        f"    def solve(self, problem, deadline, seed):\n        {crash}\n"
+    )
+    report = cli("solvers", "check", "bad.py:Bad", status=1).stdout
+    assert shown in report
+    again = shlex.split(re.search(r"(?m)^  botbench (solve .*)", report)[1])
+    assert "crashed" in cli(*again, status=1).stdout
