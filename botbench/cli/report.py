@@ -3,17 +3,26 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
+
+_OUT_HELP = "Where to write. Default: DIR, or ./report for several folders or a read-only one."
 
 
 def command(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The --out folder of an experiment.")],
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR...", help="The --out folders of experiments.")
+    ],
+    out: Annotated[Path | None, Option("--out", metavar="DIR", help=_OUT_HELP)] = None,
+    pair: Annotated[
+        tuple[str, str] | None,
+        Option("--pair", metavar="A B", help="The solvers of the scatter. Default: the best two."),
+    ] = None,
 ) -> None:
-    """Rebuild report.html, the charts and the CSV files from stored results."""
+    """Build report.html, its charts and its tables from stored results."""
     from botbench.experiments.report import report
 
-    written = report(folder)
+    written = report(folders, out=out, pair=pair)
     for table in written.tables:
-        print(f"Runs:   {table}")
+        print(f"Table:  {table}")
     print(f"Charts: {written.charts[0].parent}")
     print(f"Report: {written.page}")

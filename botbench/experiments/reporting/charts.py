@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from botbench.experiments.reporting.tables import printable
 from botbench.formats.files import replacing
 
 if TYPE_CHECKING:
@@ -61,28 +62,31 @@ def save_chart(chart: Chart, png: Path, stamp: str) -> None:
 
 
 def look(rank: int) -> dict[str, Any]:
+    """Nine markers against eight colours, so that no two contenders look alike."""
     return {"color": COLOURS[rank % len(COLOURS)], "marker": _MARKERS[rank % len(_MARKERS)]}
 
 
 def short_name(name: str) -> str:
-    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    name = printable(name)
     if len(name) <= _LONGEST_NAME:
         return name
     return "\N{HORIZONTAL ELLIPSIS}" + name.rpartition("/")[2][-_LONGEST_NAME:]
 
 
-def line_chart(figure: Figure, curves: Sequence[tuple[str, Any, Any]], **style: Any) -> Axes:
+def line_chart(
+    figure: Figure, curves: Sequence[tuple[str, Any, Any]], axes: Axes | None = None, **style: Any
+) -> Axes:
     """A line for each named pair of coordinates, with the legend above them."""
     curves = curves[:MOST_SHOWN]
-    names = [short_name(name) for name, _, _ in curves]
-    columns = min(4, 80 // (8 + max(map(len, names), default=0)))
-    figure.set_figheight(3.3 + 0.2 * len(curves) / columns)
-    axes = figure.subplots()
+    axes = axes or figure.subplots()
     handles = [
-        axes.plot(x, y, **look(rank), markevery=1 + len(x) // 40, clip_on=False, **style)[0]
+        axes.plot(x, y, **{"markevery": 1 + len(x) // 40, "clip_on": False} | look(rank) | style)[0]
         for rank, (_, x, y) in enumerate(curves)
     ]
-    if handles:
+    if handles and not figure.legends:
+        names = [short_name(name) for name, _, _ in curves]
+        columns = min(4, 80 // (8 + max(map(len, names))))
+        figure.set_figheight(3.3 + 0.2 * len(curves) / columns)
         figure.legend(handles, names, loc="outside upper center", ncols=columns)
     axes.grid()
     return axes

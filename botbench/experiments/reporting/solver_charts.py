@@ -1,31 +1,98 @@
-"""The charts of a comparison."""
+"""The charts of a comparison, of a suite and of a sweep."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import fmean, median
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from botbench.experiments.reporting.charts import COLOURS, MOST_SHOWN, line_chart, short_name
-from botbench.experiments.reporting.solver_tables import deepest_text, ranked
-from botbench.experiments.results.columns import duration, percent
-from botbench.experiments.results.comparison import Comparison, SolverStanding, grouped
+from botbench.experiments.reporting.charts import (
+    COLOURS,
+    MOST_SHOWN,
+    Chart,
+    line_chart,
+    look,
+    short_name,
+)
+from botbench.experiments.reporting.solver_tables import deepest_text, reached_sizes
+from botbench.experiments.results.columns import duration, number, percent
+from botbench.experiments.results.comparison import (
+    INSTANT,
+    Comparison,
+    InstanceScore,
+    SolverStanding,
+)
+from botbench.experiments.results.records import Place, SolverRun
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
+
+_PALE, _GREY = "#a9cfe8", "#555555"
+_HOLLOW = "A hollow mark is a size that is only partly solved."
+
+
+def ranking_chart(comparison: Comparison) -> Chart:
+    caption = "Each solver's quality, which gives its rank, and the instances that it solved."
+    if any(each.deepest is not None for each in comparison.ranked):
+        caption += " A hatched bar is a size that is only partly solved."
+    return Chart("ranking", caption, partial(_draw_ranking, comparison))
+
+
+def size_charts(comparison: Comparison) -> list[Chart]:
+    if len(reached_sizes(comparison)) < 2:
+        return []
+    time = f"Time against size, encoding included. {_HOLLOW}"
+    charts = [Chart("time", time, partial(_draw_time, comparison))]
+    if any(score.gap for each in comparison.ranked for score in each.scores.values()):
+        cost = f"Plan cost against the best known. {_HOLLOW}"
+        charts.append(Chart("cost", cost, partial(_draw_cost, comparison)))
+    return charts
+
+
+def cactus_chart(comparison: Comparison) -> Chart:
+    caption = "Cactus plot: how many instances each solver solves in a given time."
+    return Chart("cactus", caption, partial(_draw_cactus, comparison))
+
+
+def anytime_charts(comparison: Comparison) -> list[Chart]:
+    if not any(len(run.improvements) > 1 for run in comparison.runs):
+        return []
+    caption = (
+        "Cost against time: on the largest instance on which a solver improved its plan, and as "
+        "the mean quality that each solver would have if it were stopped at that time."
+    )
+    return [Chart("anytime", caption, partial(_draw_anytime, comparison))]
+
+
+def scatter_chart(comparison: Comparison, pair: Sequence[SolverStanding], name: str) -> Chart:
+    first, second = (each.solver.name for each in pair)
+    caption = (
+        f"{first} against {second}, a point for each instance. Above the diagonal {first} is the "
+        "better. A cross on the edge is an instance that one of them did not solve."
+    )
+    return Chart(name, caption, partial(_draw_scatter, comparison, pair))
+
+
+def sweep_chart(total: Comparison) -> Chart:
+    caption = f"The share of the instances solved, against {total.experiment.sweep}."
+    return Chart("sweep", caption, partial(_draw_sweep, total))
 
 
 def _size_axis(axes: Axes, comparison: Comparison, most_ticks: int = 14) -> None:
-    sizes = sorted({run.size for run in comparison.runs})
+    sizes = reached_sizes(comparison)
     lowest = max(sizes[0], 1)
     axes.set_xscale("symlog", base=2, linthresh=lowest, linscale=0.5)
     ticks = _spaced(sizes, most_ticks)
     axes.set_xticks(ticks, [str(size) for size in ticks])
     axes.minorticks_off()
-    axes.set_xlim(sizes[0] / 1.2, lowest * 1.2 if len(sizes) == 1 else sizes[-1] * 1.2)
-    axes.set_xlabel(f"Size ({comparison.size_name})")
+    axes.set_xlim(sizes[0] / 1.2, max(sizes[-1], 1) * 1.2)
+    axes.set_xlabel(f"Size ({short_name(comparison.experiment.size_name)})")
 
 
 def _spaced(sizes: list[int], most: int) -> list[int]:
@@ -38,75 +105,200 @@ def _spaced(sizes: list[int], most: int) -> list[int]:
     return kept
 
 
-def _time_axis(axes: Axes, budget: float, label: str) -> None:
+def _label_times(axis: Axis) -> None:
+    axis.set_major_formatter(lambda seconds, _: duration(seconds))
+    axis.axes.minorticks_off()
+
+
+def _time_axis(axes: Axes, comparison: Comparison, label: str) -> None:
+    budget = comparison.experiment.conditions["budget"]
     times = [time for line in axes.lines for time in np.asarray(line.get_ydata()) if time > 0]
-    axes.set_ylim(min([*times, budget / 10]) / 1.5, budget * 2)
-    axes.set_yscale("log")
-    axes.yaxis.set_major_formatter(lambda seconds, _: duration(seconds))
-    axes.minorticks_off()
-    axes.axhline(budget, color="#555555", linestyle=":", linewidth=1)
+    axes.set(ylim=(min([*times, budget / 10]) / 1.5, budget * 2), yscale="log", ylabel=label)
+    _label_times(axes.yaxis)
+    axes.axhline(budget, color=_GREY, linestyle=":", linewidth=1)
     axes.text(0.01, budget, "budget", transform=axes.get_yaxis_transform(), va="bottom")
-    axes.set_ylabel(label)
 
 
-def deepest_chart(comparison: Comparison, budget: float, figure: Figure) -> None:
-    standings = ranked(comparison)[:MOST_SHOWN]
+def _draw_ranking(comparison: Comparison, figure: Figure) -> None:
+    standings, count = comparison.ranked[:MOST_SHOWN], len(comparison.places)
+    with_depth = any(each.deepest is not None for each in standings)
     figure.set_figheight(1.1 + 0.3 * len(standings))
-    axes = figure.subplots()
+    [[axes, *depth]] = figure.subplots(1, 1 + with_depth, sharey=True, squeeze=False)
     rows = range(len(standings))
-    depths = [standing.deepest or 0 for standing in standings]
-    proved = [standing.deepest_proved or 0 for standing in standings]
-    bars = axes.barh(rows, depths, height=0.62, color="#a9cfe8", label="solved")
-    axes.barh(rows, proved, height=0.62, color=COLOURS[0], label="proved optimal")
-    axes.bar_label(bars, [deepest_text(standing) for standing in standings], padding=4)
-    axes.set_yticks(rows, [short_name(standing.solver.name) for standing in standings])
+    bars = axes.barh(rows, [each.solved for each in standings], 0.62, color=_PALE, label="solved")
+    axes.barh(rows, [each.quality for each in standings], 0.62, color=COLOURS[0], label="quality")
+    axes.bar_label(bars, [f"{each.quality:,.2f}" for each in standings], padding=4)
+    axes.set_yticks(rows, [short_name(each.solver.name) for each in standings])
+    axes.set(xlim=(0, 1.2 * count or 1), xlabel=f"Instances, of {count:,}")
+    axes.locator_params("x", integer=True, nbins=5)
     axes.invert_yaxis()
-    _size_axis(axes, comparison, most_ticks=9)
-    largest = max(1, *(run.size for run in comparison.runs))
-    axes.set_xlim(0, largest * 1.3)
-    unit = comparison.size_name
-    axes.set_xlabel(f"Deepest size solved in {duration(budget)} ({unit}, {comparison.family})")
     axes.grid(axis="x")
     if standings:
         figure.legend(loc="outside upper right", ncols=2)
+    for axes in depth:
+        labels = [deepest_text(each) for each in standings]
+        bars = axes.barh(rows, [each.deepest or 0 for each in standings], 0.62, color="#b5b5b5")
+        for bar, label in zip(bars, labels, strict=True):
+            bar.set(hatch="////" * label.endswith("*"), edgecolor="white", linewidth=0)
+        axes.bar_label(bars, labels, padding=4)
+        _size_axis(axes, comparison, most_ticks=4)
+        axes.set_xlim(0, axes.get_xlim()[1] * 2)
+        axes.set_xlabel(f"Deepest {axes.get_xlabel().replace('Size', 'size', 1)}")
+        axes.grid(axis="x")
 
 
 def _by_size(
-    figure: Figure, comparison: Comparison, value: Callable[[SolverStanding, list[Any]], Any]
+    figure: Figure, comparison: Comparison, score: str, summary: Callable[[list[float]], float]
 ) -> Axes:
-    curves = []
-    for standing in ranked(comparison):
-        rungs = grouped((run for run in standing.runs if run.solved), lambda run: run.size)
-        values = [value(standing, runs) for runs in rungs.values()]
-        curves.append((standing.solver.name, list(rungs), values))
+    curves, partly = [], []
+    for standing in comparison.ranked[:MOST_SHOWN]:
+        points, hollow = {}, {}
+        for size, scores in standing.by_size().items():
+            values = [value for each in scores if (value := getattr(each, score)) is not None]
+            if values and math.inf not in values:
+                points[size] = summary(values)
+                if not all(each.solved for each in scores):
+                    hollow[size] = points[size]
+        curves.append((standing.solver.name, list(points), list(points.values())))
+        partly.append((list(hollow), list(hollow.values())))
     axes = line_chart(figure, curves)
+    for rank, (sizes, values) in enumerate(partly):
+        axes.plot(sizes, values, **look(rank), mfc="white", ms=6, ls="", clip_on=False)
     _size_axis(axes, comparison)
     return axes
 
 
-def time_chart(comparison: Comparison, budget: float, figure: Figure) -> None:
-    axes = _by_size(figure, comparison, lambda _, runs: np.median([run.seconds for run in runs]))
-    _time_axis(axes, budget, "Median time of the solved runs")
+def _draw_time(comparison: Comparison, figure: Figure) -> None:
+    axes = _by_size(figure, comparison, "seconds", median)
+    _time_axis(axes, comparison, "Median time of the solved runs")
 
 
-def cost_chart(comparison: Comparison, figure: Figure) -> None:
-    axes = _by_size(
-        figure,
-        comparison,
-        lambda standing, runs: np.mean([standing.gaps[r.size, r.seed] for r in runs]),
-    )
+def _draw_cost(comparison: Comparison, figure: Figure) -> None:
+    axes = _by_size(figure, comparison, "gap", fmean)
     axes.set_ylim(0, max(axes.get_ylim()[1] if axes.dataLim.ymax > 0 else 0, 0.01))
     axes.yaxis.set_major_formatter(lambda gap, _: percent(gap))
     axes.set_ylabel("Mean cost above the best known")
 
 
-def cactus_chart(comparison: Comparison, budget: float, figure: Figure) -> None:
+def _draw_cactus(comparison: Comparison, figure: Figure) -> None:
     curves = []
-    for standing in ranked(comparison):
-        times = np.sort([run.seconds for run in standing.runs if run.solved])
+    for standing in comparison.ranked:
+        times = np.sort([score.seconds or 0 for score in standing.scores.values() if score.solved])
         curves.append((standing.solver.name, np.arange(1, len(times) + 1), times))
     axes = line_chart(figure, curves)
-    _time_axis(axes, budget, "Time allowed for each instance")
+    _time_axis(axes, comparison, "Time allowed for each instance")
     axes.locator_params("x", integer=True)
-    axes.set_xlim(0, max(axes.get_xlim()[1], 1))
-    axes.set_xlabel("Instances solved")
+    axes.set(xlim=(0, max(axes.get_xlim()[1], 1)), xlabel="Instances solved")
+
+
+def _plans(run: SolverRun) -> Sequence[tuple[float, float]]:
+    """The time and cost of each better plan. Early stores have only the last."""
+    return run.improvements or ([(run.seconds, run.cost)] if run.solved else [])
+
+
+def _quality_over_time(
+    comparison: Comparison, standing: SolverStanding, times: np.ndarray
+) -> np.ndarray:
+    moments, gains = [], []
+    for run in standing.runs:
+        if not standing.scores.get(run.place, InstanceScore()).solved:
+            continue
+        best, before = comparison.best.get(run.place), 0.0
+        for seconds, cost in _plans(run) if best else [(run.seconds, 0)]:
+            quality = min(best.cost / cost, 1) if best and cost else 1
+            moments.append(seconds)
+            gains.append(quality - before)
+            before = quality
+    slots = np.searchsorted(times, moments).clip(max=len(times) - 1)
+    return np.bincount(slots, gains, len(times)).cumsum() / max(len(comparison.places), 1)
+
+
+def _draw_anytime(comparison: Comparison, figure: Figure) -> None:
+    budget = comparison.experiment.conditions["budget"]
+    start = min(INSTANT, budget / 10)
+    place = max(run.place for run in comparison.runs if len(run.improvements) > 1)
+    one, mean = figure.subplots(1, 2, sharex=True)
+    times, costs, qualities = np.geomspace(start, budget, 120), [], []
+    for standing in comparison.ranked:
+        plans = [plan for run in standing.runs if run.place == place for plan in _plans(run)]
+        steps = np.array([*plans, *((budget, cost) for _, cost in plans[-1:])]).reshape(-1, 2)
+        costs.append((standing.solver.name, steps[:, 0].clip(start, budget), steps[:, 1]))
+        qualities.append(
+            (standing.solver.name, times, _quality_over_time(comparison, standing, times))
+        )
+    line_chart(figure, costs, one, drawstyle="steps-post")
+    line_chart(figure, qualities, mean, markevery=20)
+    one.set(
+        xscale="log", xlim=(start, budget), xlabel="Time", ylabel="Cost of the best plan so far"
+    )
+    one.set_title(_instance_name(place), fontsize="medium")
+    one.yaxis.set_major_formatter(lambda cost, _: number(cost))
+    mean.set(ylim=(0, 1), xlabel="Time", ylabel="Mean quality")
+    mean.set_title("All instances", fontsize="medium")
+    _label_times(one.xaxis)
+
+
+def _instance_name(place: Place) -> str:
+    return short_name(place.instance or f"size {place.size}, seed {place.seed}")
+
+
+def scatter_values(standing: SolverStanding) -> dict[str, list]:
+    """For each instance, None where the solver has no such value."""
+    scores = standing.scores.values()
+    return {
+        "seconds": [score.seconds and round(score.seconds, 6) for score in scores],
+        "quality": [round(score.quality, 4) if score.solved else None for score in scores],
+    }
+
+
+def _draw_scatter(comparison: Comparison, pair: Sequence[SolverStanding], figure: Figure) -> None:
+    time, quality = figure.subplots(1, 2)
+    values = [scatter_values(standing) for standing in pair]
+    seconds = np.array([each["seconds"] for each in values], float).clip(min=1e-6)
+    edge = 2.5 * comparison.experiment.conditions["budget"]
+    fastest = np.nanmin(seconds, initial=edge / 25) / 1.5
+    time.set(xscale="log", yscale="log", xlim=(fastest, edge), ylim=(fastest, edge))
+    _scatter(time, seconds, edge, "Time")
+    _label_times(time.xaxis)
+    _label_times(time.yaxis)
+    qualities = np.array([each["quality"] for each in values], float)
+    worst = np.nanmin(qualities, initial=0.99)
+    best, edge = 1 + (1 - worst) / 20, worst - (1 - worst) / 10
+    quality.set(xlim=(best, edge), ylim=(best, edge))
+    _scatter(quality, qualities, edge, "Quality: best known cost / cost")
+    quality.locator_params(nbins=4)
+    for axes in (time, quality):
+        axes.set(xlabel=short_name(pair[0].solver.name), ylabel=short_name(pair[1].solver.name))
+
+
+def _scatter(axes: Axes, points: np.ndarray, edge: float, title: str) -> None:
+    missing = np.isnan(points).sum(axis=0)
+    style = {"ls": "", "clip_on": False, "rasterized": points.shape[1] > 2000}
+    axes.plot(axes.get_xlim(), axes.get_ylim(), color=_GREY, linewidth=0.7)
+    axes.plot(*points[:, missing == 0], marker="o", color=COLOURS[0], alpha=0.6, **style)
+    axes.plot(*np.nan_to_num(points[:, missing == 1], nan=edge), "x", color=COLOURS[1], **style)
+    axes.set_title(title, fontsize="medium")
+    axes.set_box_aspect(1)
+    axes.grid()
+
+
+def _draw_sweep(total: Comparison, figure: Figure) -> None:
+    labels = [part.experiment.swept_value for part in total.parts]
+    try:
+        spots = np.array(labels, float)
+    except ValueError:
+        spots = np.arange(len(labels), dtype=float)
+    shares = [
+        {each.solver.name: each.solved / max(len(part.places), 1) for each in part.ranked}
+        for part in total.parts
+    ]
+    names = [each.solver.name for each in total.standings]
+    curves = [
+        (name, spots, [part.get(name, math.nan) for part in shares])
+        for name in names
+        if any(name in part for part in shares)
+    ]
+    axes = line_chart(figure, curves)
+    axes.set_xticks(spots, map(short_name, labels))
+    axes.set(ylim=(0, 1), xlabel=short_name(total.experiment.sweep), ylabel="Instances solved")
+    axes.yaxis.set_major_formatter(lambda share, _: percent(share))

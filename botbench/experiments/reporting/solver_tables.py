@@ -1,121 +1,248 @@
-"""The tables of a comparison."""
+"""The tables of a comparison, of a suite and of a sweep."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from statistics import fmean, median
 
-from botbench.experiments.reporting.tables import NOTHING, Table, pair_table
-from botbench.experiments.results.columns import SOLVER_COLUMNS, percent
-from botbench.experiments.results.comparison import Comparison, SolverStanding, grouped
-from botbench.experiments.results.records import SolverRun
+from botbench.experiments.reporting.tables import Table, pair_table
+from botbench.experiments.results.columns import (
+    NOTHING,
+    SHARE,
+    SOLVER_COLUMNS,
+    TIME,
+    YES_OR_NO,
+    Cell,
+    Column,
+    duration,
+    number,
+    percent,
+)
+from botbench.experiments.results.comparison import (
+    Comparison,
+    InstanceScore,
+    SolverStanding,
+    grouped,
+    series,
+)
+
+_MOST_REMARKS = 10
+_PAIRED = (
+    Column("solved", "Solved", YES_OR_NO),
+    Column("quality", "Quality", SHARE),
+    Column("seconds", "Time", TIME),
+)
+
+
+def terminal_tables(comparisons: Sequence[Comparison]) -> list[Table]:
+    """What `compare` prints. The details come only with a single source."""
+    totals = series(comparisons)
+    in_total = {part.experiment.id for total in totals for part in total.parts}
+    tables = [table for total in totals for table in total_tables(total)]
+    tables += (ranking_table(each) for each in comparisons if each.experiment.id not in in_total)
+    if len(comparisons) == 1:
+        tables.append(effort_table(comparisons[0]))
+        if any(score.gap for each in comparisons[0].ranked for score in each.scores.values()):
+            tables.append(gap_table(comparisons[0]).transposed("Size"))
+    return [table for table in tables if table.rows]
+
+
+def remarks(comparison: Comparison) -> list[str]:
+    """What the tables leave out: false claims, new records, and failures other than for time."""
+    lines = _first_few([f"Contradiction: {each}" for each in comparison.contradictions])
+    lines += _first_few(comparison.records)
+    for standing in comparison.standings:
+        if run := next((r for r in standing.runs if r.failed and r.status != "timeout"), None):
+            where = "" if run.status == "unavailable" else f" on {run.instance or run.family}"
+            message = " ".join(run.message.split())
+            lines.append(f"{run.solver}: {run.status}{where}: {message}".removesuffix(": "))
+    return lines
+
+
+def _first_few(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_REMARKS
+    return lines if more <= 0 else [*lines[:_MOST_REMARKS], f"... and {more} more in the report"]
+
+
+def _whole(value: float | None) -> str:
+    return NOTHING if value is None else Cell(f"{value:,.0f}", value)
+
+
+def ranking_table(comparison: Comparison) -> Table:
+    experiment, rows = comparison.experiment, []
+    for each in comparison.ranked:
+        proved = f"{each.proved:,}{' CONTRADICTED' * each.contradicted}"
+        rows.append(
+            [
+                _whole(each.rank),
+                each.solver.name,
+                str(each.solver.scope),
+                Cell(f"{each.quality:,.2f}", each.quality),
+                _whole(each.solved),
+                Cell(proved, each.proved),
+                Cell(f"{each.agile:,.1f}", each.agile),
+                deepest_text(each),
+                _plan_cost(each, comparison),
+            ]
+        )
+    signs = {"*": "* most seeds solved, but not all", "+": "+ the largest size of the set"}
+    used = [text for sign, text in signs.items() if any(sign in row[7] for row in rows)]
+    notes = [f"Deepest is in {experiment.size_name}{''.join(f'; {text}' for text in used)}."]
+    if left_out := len({run.place for run in comparison.runs if run.starved}):
+        notes.append(f"Instances left out because a busy machine disturbed a run: {left_out}.")
+    headers = "Rank,Solver,Scope,Quality,Solved,Proved,Agile,Deepest,Plan cost".split(",")
+    if all(each.deepest is None for each in comparison.standings):
+        del notes[0]
+        headers, *rows = (row[:7] + row[8:] for row in (headers, *rows))
+    title = (
+        f"Ranking: {comparison.family}, {len(comparison.places):,} instances, "
+        f"{duration(experiment.conditions['budget'])} each"
+    )
+    return Table(title, headers, rows, " ".join(notes))
 
 
 def deepest_text(standing: SolverStanding) -> str:
     if standing.deepest is None:
-        return "none" if standing.failure else "unfinished"
-    return f"{'' if standing.failure else 'at least '}{standing.deepest:,}"
+        return NOTHING
+    sizes = standing.by_size()
+    partly = not all(score.solved for score in sizes[standing.deepest])
+    sign = "*" if partly else "+" if standing.deepest == max(sizes) else ""
+    return Cell(f"{standing.deepest:,}{sign}", standing.deepest, partly)
 
 
-def ranked(comparison: Comparison) -> list[SolverStanding]:
-    """A solver that cannot run here has no place in a ranking."""
-    return [
-        standing
-        for standing in comparison.standings
-        if any(run.status != "unavailable" for run in standing.runs)
-    ]
-
-
-def depth_table(comparison: Comparison) -> Table:
-    rows = [
-        [
-            standing.solver.name,
-            deepest_text(standing),
-            _quality(standing, comparison),
-            _proof(standing),
-            "yes" if standing.solver.specialised else "no",
-            f"{fall.status} at {fall.size:,}" if (fall := standing.failure) else NOTHING,
-        ]
-        for standing in ranked(comparison)
-    ]
-    return Table(
-        f"Deepest size solved on every seed, in {comparison.size_name}",
-        ["Solver", "Deepest", "Plan cost", "Optimality", "Specialised", "Stopped by"],
-        rows,
-        "Plan cost is the mean excess over the cheapest known plan, on all it solved.",
-    )
-
-
-def _quality(standing: SolverStanding, comparison: Comparison) -> str:
-    gaps = list(standing.gaps.values())
+def _plan_cost(standing: SolverStanding, comparison: Comparison) -> str:
+    gaps = {place: score.gap for place, score in standing.scores.items() if score.gap is not None}
     if not gaps:
         return NOTHING
-    if any(gaps):
-        return f"+{percent(sum(gaps) / len(gaps))}"
-    is_proved = all(comparison.best[place].proved for place in standing.gaps)
-    return "optimal" if is_proved else "best found"
+    if gap := fmean(gaps.values()):
+        return "above 0" if gap == math.inf else Cell(f"+{percent(gap)}", gap)
+    return Cell("optimal" if all(comparison.best[p].proved for p in gaps) else "best known", 0)
 
 
-def _proof(standing: SolverStanding) -> str:
-    if standing.contradicted:
-        return "CONTRADICTED"
-    if standing.deepest_proved is None:
-        return "not proved" if standing.solver.proves_optimality else "never proves"
-    if standing.deepest_proved == standing.deepest:
-        return "proved"
-    return f"proved to {standing.deepest_proved:,}"
+def depths(comparison: Comparison) -> dict[int, float]:
+    """For each size, the median number of detours in the best known plans."""
+    plans = (item for item in comparison.best.items() if item[1].detours is not None)
+    return {
+        size: median(best.detours or 0 for _, best in items)
+        for size, items in grouped(plans, lambda item: item[0].size).items()
+    }
+
+
+def _depth(depth: float | None) -> str:
+    return NOTHING if depth is None else Cell(number(depth), depth)
 
 
 def effort_table(comparison: Comparison) -> Table:
-    columns = [column for column in SOLVER_COLUMNS if column.summary]
-    rows = []
-    for standing in comparison.standings:
-        if runs := [run for run in standing.runs if run.size == standing.deepest]:
-            cells = (column.format(column.summarise(runs)) for column in columns)
-            rows.append([standing.solver.name, f"{standing.deepest:,}", *cells])
-    headers = ["Solver", "Size", *(column.heading for column in columns)]
-    return Table("Median effort at that size", headers, rows)
+    deepest = {
+        standing.solver.name: runs
+        for standing in comparison.ranked
+        if (runs := [run for run in standing.runs if run.size == standing.deepest and run.answered])
+    }
+    runs = [run for own in deepest.values() for run in own]
+    columns = [column for column in SOLVER_COLUMNS if column.summarise(runs) is not None]
+    depth = depths(comparison)
+    rows = [
+        [
+            name,
+            _whole(own[0].size),
+            *([_depth(depth.get(own[0].size))] if depth else []),
+            *(column.format(column.summarise(own)) for column in columns),
+        ]
+        for name, own in deepest.items()
+    ]
+    headers = ["Solver", "Size", *(["Detours"] if depth else []), *(c.heading for c in columns)]
+    return Table("Effort: medians of the solved runs at the deepest size", headers, rows)
+
+
+def reached_sizes(comparison: Comparison) -> list[int]:
+    return sorted({run.size for standing in comparison.ranked for run in standing.runs})
 
 
 def _by_size(
-    title: str,
-    comparison: Comparison,
-    cell: Callable[[SolverStanding, list[SolverRun]], str],
-    note: str,
+    title: str, comparison: Comparison, cell: Callable[[list[InstanceScore]], str], note: str
 ) -> Table:
-    sizes = sorted({run.size for run in comparison.runs})
-    rows = []
-    for standing in ranked(comparison):
-        rungs = grouped(standing.runs, lambda run: run.size)
-        cells = [cell(standing, rungs[size]) if size in rungs else "" for size in sizes]
+    sizes, rows = reached_sizes(comparison), []
+    for standing in comparison.ranked:
+        scores, ran = standing.by_size(), {run.size for run in standing.runs}
+        cells = [cell(scores[size]) if size in ran and size in scores else "" for size in sizes]
         rows.append([standing.solver.name, *cells])
     return Table(title, ["Solver", *(f"{size:,}" for size in sizes)], rows, note)
 
 
-def coverage_table(comparison: Comparison) -> Table:
-    def cell(_: SolverStanding, runs: list[SolverRun]) -> str:
-        return f"{sum(run.solved for run in runs)}/{len(runs)}"
+def _coverage(solved: int, count: int) -> str:
+    return Cell(f"{solved:,}/{count:,}", solved / count, 0 < solved < count) if count else NOTHING
 
-    note = "Seeds solved of those run. A solver is not run above a size that it fails."
-    return _by_size("Coverage by size", comparison, cell, note)
+
+def coverage_table(comparison: Comparison) -> Table:
+    table = _by_size(
+        f"Coverage by size, in {comparison.experiment.size_name}",
+        comparison,
+        lambda scores: _coverage(sum(score.solved for score in scores), len(scores)),
+        "Instances solved. An empty cell lies past the solver's climb, and counts as unsolved.",
+    )
+    if depth := depths(comparison):
+        cells = (_depth(depth.get(size)) for size in reached_sizes(comparison))
+        table.rows.append(["Median depth in detours", *cells])
+    return table
 
 
 def gap_table(comparison: Comparison) -> Table:
-    def cell(standing: SolverStanding, runs: list[SolverRun]) -> str:
-        places = [(run.size, run.seed) for run in runs if run.solved]
-        if not places:
-            return NOTHING
-        gap = 100 * sum(standing.gaps[place] for place in places) / len(places)
-        sign = "" if all(comparison.best[place].proved for place in places) else "~"
-        return f"{sign}{gap:.2f}" if gap else f"{sign}0"
+    def cell(scores: list[InstanceScore]) -> str:
+        gaps = [score.gap for score in scores if score.gap is not None]
+        if not gaps or math.inf in gaps:
+            return "above 0" if gaps else NOTHING
+        gap, partly = 100 * fmean(gaps), not all(score.solved for score in scores)
+        return Cell(f"{gap:.2f}{'*' * partly}" if gap else f"0{'*' * partly}", gap, partly)
 
-    note = "With ~, no solver proved the optimum of some seed, and the cheapest plan stands in."
-    if all(best.proved for best in comparison.best.values()):
-        note = ""
-    return _by_size("Mean gap to the optimum by size, in percent", comparison, cell, note)
+    unproved = sorted({place.size for place, best in comparison.best.items() if not best.proved})
+    note = "Every best known cost is a proved optimum."
+    if unproved:
+        note = f"From size {unproved[0]:,}, some best known costs are not proved optima."
+    title = "Cost above the best known, by size, in percent"
+    return _by_size(title, comparison, cell, f"* only part of the size is solved. {note}")
 
 
 def solver_pair_table(comparison: Comparison) -> Table:
-    runs = {
-        standing.solver.name: {(run.size, run.seed): run for run in standing.runs if run.solved}
-        for standing in ranked(comparison)
-    }
-    columns = [SolverRun.columns[name] for name in ("seconds", "cost")]
-    return pair_table(runs, columns, "on the instances that both solved.")
+    scores = {standing.solver.name: standing.scores for standing in comparison.ranked}
+    return pair_table(scores, _PAIRED, "on each instance; for time, on those that both solved.")
+
+
+def instance_table(comparison: Comparison) -> Table:
+    solved = [
+        sum(scores)
+        for scores in zip(
+            *([score.solved for score in each.scores.values()] for each in comparison.ranked),
+            strict=True,
+        )
+    ]
+    ran, rows = {run.place for run in comparison.runs}, []
+    for place, count in zip(comparison.places, solved, strict=True):
+        if best := comparison.best.get(place):
+            plan = [Cell(f"{best.cost:,.15g}", best.cost), _whole(best.detours), best.finder]
+            state = "optimal" if best.proved else "not proved"
+        else:
+            plan, state = [NOTHING] * 3, "unsolvable" if count else "open"
+        if place in ran:
+            numbers = map(_whole, (place.size, place.seed, count))
+            rows.append([place.instance or place.family, *numbers, state, *plan])
+    headers = "Instance,Size,Seed,Solvers,State,Best known cost,Detours,Found by".split(",")
+    note = "Solvers counts those that solved it. Detours, its depth, are those of the best plan."
+    return Table("Instances", headers, rows, note, folded=True)
+
+
+def total_tables(total: Comparison) -> list[Table]:
+    """Those of a suite or a sweep."""
+    solved = [{each.solver.name: each.solved for each in part.ranked} for part in total.parts]
+    rows = [
+        [
+            name,
+            *(
+                _coverage(counts[name], len(part.places)) if name in counts else ""
+                for counts, part in zip(solved, total.parts, strict=True)
+            ),
+        ]
+        for name in (standing.solver.name for standing in total.standings)
+        if any(name in counts for counts in solved)
+    ]
+    headers = [part.experiment.swept_value or part.family for part in total.parts]
+    title = f"Coverage by {total.experiment.sweep or 'family'}: {total.family}"
+    return [ranking_table(total), Table(title, ["Solver", *headers], rows, "Instances solved.")]

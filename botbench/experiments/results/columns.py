@@ -26,6 +26,20 @@ def duration(seconds: float) -> str:
     return f"{number(seconds * 1000)} ms" if abs(seconds) < 0.9995 else f"{number(seconds)} s"
 
 
+class Cell(str):
+    """A value as a table shows it. A CSV file gets the `value` itself."""
+
+    value: Any
+    partly: bool
+    """Whether it stands for a size that is only partly solved."""
+
+    def __new__(cls, text: str, value: Any = None, partly: bool = False) -> "Cell":
+        cell = super().__new__(cls, text)
+        cell.value, cell.partly = value, partly
+        return cell
+
+
+NOTHING = Cell("-")
 _FORMATS = {TIME: duration, SHARE: percent, YES_OR_NO: percent}
 
 
@@ -55,7 +69,7 @@ class Column:
         return f"{self.title} ({self.unit})" if self.unit not in ("", *_FORMATS) else self.title
 
     def format(self, value: float | None) -> str:
-        return "-" if value is None else _FORMATS.get(self.unit, number)(value)
+        return NOTHING if value is None else Cell(_FORMATS.get(self.unit, number)(value), value)
 
     def value(self, run: Any) -> Any:
         """None if the run is left out of a mean: one that failed only counts as a no."""
@@ -82,12 +96,6 @@ class Column:
             return statistics.share(int(sum(values)), len(values))
         least = 0 if min(values, default=0) >= 0 else -math.inf
         return statistics.mean(values, least, self.limit(runs))
-
-    def difference(self, pairs: Sequence[tuple[Any, Any]]) -> statistics.Estimate | None:
-        """The mean of the first run's value minus the second's, where both have one."""
-        values = ((self.value(a), self.value(b)) for a, b in pairs)
-        limit = self.limit(run for pair in pairs for run in pair)
-        return statistics.mean([a - b for a, b in values if None not in (a, b)], -limit, limit)
 
 
 def _reported(name: str, title: str, unit: str = "") -> Column:
@@ -121,9 +129,16 @@ SOLVER_COLUMNS = (
     Column("prepare_seconds", "Preparing", TIME, default=0.0),
     Column("stats", "The solver's own figures", default={}),
     Column("message", "Message", default=""),
+    Column("first_plan_seconds", "First plan", TIME, median, "lower"),
+    Column("cpu_seconds", "CPU time", TIME, better="lower"),
+    Column("peak_mb", "Peak", "MB", median, "lower"),
+    Column("disturbed", "Disturbed", YES_OR_NO, default=False),
     _reported("encode_seconds", "Encoding", TIME),
     _reported("search_seconds", "Search", TIME),
     _reported("expansions", "Expansions"),
+    Column("command", "Command that repeats a failed run", default=""),
+    Column("improvements", "Time and cost of each better plan", default=(), listed=False),
+    Column("plan", "Plan", listed=False),
     Column("output", "Output", measure=_output_of_failure, default="", listed=False),
 )
 
@@ -142,4 +157,6 @@ BOT_COLUMNS = (
     Column("thinking_seconds", "Thinking", TIME),
     Column("slowest_decision", "Slowest decision", TIME, max, "lower"),
     Column("late_decisions", "Late decisions"),
+    Column("score", "Score", "", mean, "higher"),
+    Column("command", "Command that repeats a failed episode", default=""),
 )

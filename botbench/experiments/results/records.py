@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from botbench.experiments.results.columns import BOT_COLUMNS, SOLVER_COLUMNS, Column
 from botbench.planning.protocol import Scope, Status
@@ -15,9 +15,10 @@ Record = dict[str, Any]
 """The fields of a `SolverRun` or a `BotRun`, but for those that say who ran on what."""
 
 REFEREE = "the referee"
-"""Our own solver, run only to test a plug-in's claims. It has no place in tables."""
+"""Our own solver, run for the best known cost and to test claims. It has no place in tables."""
 REFERENCE = "the reference"
 """A generator's certificate, or a suite's stored answer, kept as a run under this name."""
+REFERENCES = (REFEREE, REFERENCE)
 WITH_PLAN = frozenset(status for status in Status if status.has_plan)
 
 
@@ -40,7 +41,7 @@ class Experiment:
     """The family of a comparison, or the kind of level of a tournament."""
     conditions: dict[str, Any]
     size_name: str = "size"
-    sizes: Sequence[float] | None = None
+    sizes: Sequence[int] | None = None
     """The ladder that solvers climb: empty if they run everything, and None if not recorded."""
     suite: str = ""
     sweep: str = ""
@@ -49,6 +50,14 @@ class Experiment:
     @property
     def id(self) -> str:
         return digest(self.kind, self.levels, self.conditions)[:8]
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return self.conditions.get("settings", {})
+
+    @property
+    def swept_value(self) -> str:
+        return self.settings.get(self.sweep, "")
 
     @property
     def label(self) -> str:
@@ -87,6 +96,15 @@ class Instance:
     name: str = ""
 
 
+class Place(NamedTuple):
+    """What the runs of different solvers are matched by."""
+
+    family: str
+    size: int
+    instance: str
+    seed: int
+
+
 class Run(SimpleNamespace):
     """Who ran on what, with an attribute for each column and each other key of its record."""
 
@@ -95,6 +113,16 @@ class Run(SimpleNamespace):
     status: str
     output: str = ""
     """The end of what it printed, kept when it failed."""
+    input: str = ""
+    """The file in which a failed run's input was saved."""
+
+    def __init_subclass__(cls) -> None:
+        for name, column in cls.columns.items():
+            setattr(cls, name, property(column.derive) if column.derive else column.default)
+
+    @classmethod
+    def field_names(cls) -> list[str]:
+        return [*cls.keys, *(name for name, column in cls.columns.items() if column.listed)]
 
     @classmethod
     def record_of(cls, ending: Any) -> Record:
@@ -105,25 +133,38 @@ class Run(SimpleNamespace):
             if not each.derive
         }
 
-    def __getattr__(self, name: str) -> Any:
-        if (column := self.columns.get(name)) is None:
-            raise AttributeError(f"a {type(self).__name__} has no {name!r}")
-        return column.derive(self) if column.derive else column.default
-
 
 class SolverRun(Run):
     """One solver's run on one instance, with the attributes that `compare --json` prints."""
 
-    keys = ("solver", "family", "size", "seed")
+    keys = ("solver", "family", "size", "seed", "instance")
     columns: ClassVar = {column.name: column for column in SOLVER_COLUMNS}
+    instance: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.family, self.size, self.instance, self.seed)
 
     @property
     def solved(self) -> bool:
         return self.status in WITH_PLAN
 
     @property
+    def seconds_used(self) -> float:
+        return self.seconds
+
+    @property
+    def answered(self) -> bool:
+        return self.solved or self.status == "unsolvable"
+
+    @property
+    def starved(self) -> bool:
+        """Whether it has no answer because other processes took its core, which is no failure."""
+        return bool(self.disturbed) and not self.answered
+
+    @property
     def failed(self) -> bool:
-        return not self.solved
+        return not (self.answered or self.disturbed)
 
 
 class BotRun(Run):
@@ -135,6 +176,10 @@ class BotRun(Run):
     """The observer's CSV up to a failure."""
 
     @property
+    def seconds_used(self) -> float:
+        return self.thinking_seconds or 0
+
+    @property
     def finished(self) -> bool:
         return self.status == "finished"
 
@@ -144,5 +189,4 @@ class BotRun(Run):
 
 
 def as_json(run: Run) -> dict[str, Any]:
-    listed = (name for name, column in run.columns.items() if column.listed)
-    return {name: getattr(run, name) for name in (*run.keys, *listed)}
+    return {name: getattr(run, name) for name in run.field_names()}
