@@ -154,14 +154,18 @@ def _write_ranks(sections: list[Section], folder: Path) -> Iterator[Path]:
     for section in sections:
         summary, levels = section.summary, section.experiment.levels
         if isinstance(summary, Comparison):
-            solvers += [
-                [section.id, each.solver.name, each.rank, len(summary.places)]
-                + [*attrgetter(*_SCORES)(each), each.solver.scope, levels]
-                for each in summary.ranked
-            ]
+            for each in summary.ranked:
+                place = section.id, each.solver.name, each.rank, len(summary.places)
+                solvers.append([*place, *attrgetter(*_SCORES)(each), each.solver.scope, levels])
         else:
             bots += [
-                [section.id, each.bot.name, each.rank, each.score and each.score.value, levels]
+                [
+                    section.id,
+                    each.bot.name,
+                    getattr(each, "rank", None),
+                    getattr(getattr(each, "score", None), "value", None),
+                    levels,
+                ]
                 for each in summary.standings
             ]
     for name, headers, rows in (

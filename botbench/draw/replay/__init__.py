@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
-from jinja2 import Environment
+from jinja2 import Environment, Template
 from numpy.typing import ArrayLike, NDArray
 
 from botbench.core.level import Flag, Level
@@ -49,18 +50,21 @@ def write_replay(level: Level, tracks: Sequence[Track], path: AnyPath) -> None:
         "flags": [_flag(level, flag, played) for flag in level.flags],
         "bots": [_bot(level, track) for track in played],
     }
-    page = Environment(autoescape=True).from_string(_part("page.html"))
-    text = page.render(
+    text = _page().render(
         title=f"{level.kind.capitalize()} level, seed {level.seed}",
         faults=[track for track in tracks if track.message],
         replay=replay,
-        script="".join(map(_part, ("drawing.js", "camera.js", "player.js"))),
     )
     write_text(path, text)
 
 
-def _part(name: str) -> str:
-    return files(__name__).joinpath(name).read_text("utf-8")
+@cache
+def _page() -> Template:
+    def part(name: str) -> str:
+        return files(__name__).joinpath(name).read_text("utf-8")
+
+    script = "".join(map(part, ("drawing.js", "camera.js", "player.js")))
+    return Environment(autoescape=True).from_string(part("page.html"), {"script": script})
 
 
 def _whole(numbers: ArrayLike) -> list[Any]:
@@ -107,7 +111,10 @@ def _flag(level: Level, flag: Flag, tracks: Sequence[Track]) -> dict[str, Any]:
 
 
 def _bot(level: Level, track: Track) -> dict[str, Any]:
-    return {column: _whole(track.trail[column]) for column in _COUNTS} | {
+    return {
+        column: _whole(track.trail[column]) if column in (track.trail.dtype.names or ()) else []
+        for column in _COUNTS
+    } | {
         "name": track.name,
         "fault": "" if track.status == "finished" else track.status.replace("_", " "),
         "events": [

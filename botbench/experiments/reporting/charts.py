@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers do so in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 MOST_SHOWN = 24
+UNCLIPPED: dict[str, Any] = {"clip_on": False, "in_layout": False}
+"""For marks that may lie on the edge of their axes."""
 _MARKERS = "osD^vP<X>"
 _LONGEST_NAME = 40
 _STYLE: Any = {
@@ -79,10 +81,10 @@ def line_chart(
     """A line for each named pair of coordinates, with the legend above them."""
     curves = curves[:MOST_SHOWN]
     axes = axes or figure.subplots()
-    handles = [
-        axes.plot(x, y, **{"markevery": 1 + len(x) // 40, "clip_on": False} | look(rank) | style)[0]
-        for rank, (_, x, y) in enumerate(curves)
-    ]
+    handles = []
+    for rank, (_, x, y) in enumerate(curves):
+        options: dict[str, Any] = {"markevery": 1 + len(x) // 40} | look(rank) | style
+        handles += axes.plot(x, y, **UNCLIPPED, **options)
     if handles and not figure.legends:
         names = [short_name(name) for name, _, _ in curves]
         columns = min(4, 80 // (8 + max(map(len, names))))

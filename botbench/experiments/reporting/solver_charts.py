@@ -6,13 +6,14 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean, median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from botbench.experiments.reporting.charts import (
     COLOURS,
     MOST_SHOWN,
+    UNCLIPPED,
     Chart,
     line_chart,
     look,
@@ -163,7 +164,7 @@ def _by_size(
         partly.append((list(hollow), list(hollow.values())))
     axes = line_chart(figure, curves)
     for rank, (sizes, values) in enumerate(partly):
-        axes.plot(sizes, values, **look(rank), mfc="white", ms=6, ls="", clip_on=False)
+        axes.plot(sizes, values, **look(rank), mfc="white", ms=6, ls="", **UNCLIPPED)
     _size_axis(axes, comparison)
     return axes
 
@@ -273,7 +274,7 @@ def _draw_scatter(comparison: Comparison, pair: Sequence[SolverStanding], figure
 
 def _scatter(axes: Axes, points: np.ndarray, edge: float, title: str) -> None:
     missing = np.isnan(points).sum(axis=0)
-    style = {"ls": "", "clip_on": False, "rasterized": points.shape[1] > 2000}
+    style: dict[str, Any] = {"ls": "", **UNCLIPPED, "rasterized": points.shape[1] > 2000}
     axes.plot(axes.get_xlim(), axes.get_ylim(), color=_GREY, linewidth=0.7)
     axes.plot(*points[:, missing == 0], marker="o", color=COLOURS[0], alpha=0.6, **style)
     axes.plot(*np.nan_to_num(points[:, missing == 1], nan=edge), "x", color=COLOURS[1], **style)

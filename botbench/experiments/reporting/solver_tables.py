@@ -89,7 +89,17 @@ def ranking_table(comparison: Comparison) -> Table:
     notes = [f"Deepest is in {experiment.size_name}{''.join(f'; {text}' for text in used)}."]
     if left_out := len({run.place for run in comparison.runs if run.starved}):
         notes.append(f"Instances left out because a busy machine disturbed a run: {left_out}.")
-    headers = "Rank,Solver,Scope,Quality,Solved,Proved,Agile,Deepest,Plan cost".split(",")
+    headers = [
+        "Rank",
+        "Solver",
+        "Scope",
+        "Quality",
+        "Solved",
+        "Proved",
+        "Agile",
+        "Deepest",
+        "Plan cost",
+    ]
     if all(each.deepest is None for each in comparison.standings):
         del notes[0]
         headers, *rows = (row[:7] + row[8:] for row in (headers, *rows))
@@ -224,7 +234,16 @@ def instance_table(comparison: Comparison) -> Table:
         if place in ran:
             numbers = map(_whole, (place.size, place.seed, count))
             rows.append([place.instance or place.family, *numbers, state, *plan])
-    headers = "Instance,Size,Seed,Solvers,State,Best known cost,Detours,Found by".split(",")
+    headers = [
+        "Instance",
+        "Size",
+        "Seed",
+        "Solvers",
+        "State",
+        "Best known cost",
+        "Detours",
+        "Found by",
+    ]
     note = "Solvers counts those that solved it. Detours, its depth, are those of the best plan."
     return Table("Instances", headers, rows, note, folded=True)
 

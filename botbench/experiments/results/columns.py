@@ -60,6 +60,8 @@ class Column:
     """Takes it from the stored run instead, so that earlier runs have it too."""
     at_most: str = ""
     """The column that it cannot exceed."""
+    counts_failures: bool = False
+    """Whether a mean takes in the runs that failed."""
     default: Any = None
     listed: bool = True
     """False keeps a long value out of JSON and CSV."""
@@ -72,8 +74,7 @@ class Column:
         return NOTHING if value is None else Cell(_FORMATS.get(self.unit, number)(value), value)
 
     def value(self, run: Any) -> Any:
-        """None if the run is left out of a mean: one that failed only counts as a no."""
-        left_out = self.summary is mean and self.unit != YES_OR_NO and run.failed
+        left_out = self.summary is mean and not self.counts_failures and run.failed
         return None if left_out else getattr(run, self.name)
 
     def values(self, runs: Iterable[Any]) -> list[float]:
@@ -90,12 +91,11 @@ class Column:
         return 1 if self.unit in (SHARE, YES_OR_NO) else math.inf
 
     def estimate(self, runs: Sequence[Any]) -> statistics.Estimate | None:
-        """The mean with its interval, which is below zero only where a value is."""
+        """The mean with its interval, which goes below zero only as far as a value does."""
         values = self.values(runs)
         if self.unit == YES_OR_NO:
             return statistics.share(int(sum(values)), len(values))
-        least = 0 if min(values, default=0) >= 0 else -math.inf
-        return statistics.mean(values, least, self.limit(runs))
+        return statistics.mean(values, min([0, *values]), self.limit(runs))
 
 
 def _reported(name: str, title: str, unit: str = "") -> Column:
@@ -153,10 +153,20 @@ BOT_COLUMNS = (
     Column("status", "Status"),
     Column("message", "Message", default=""),
     Column("island_share", "Reachable islands visited", SHARE, mean, "higher", derive=_visited),
-    Column("never_died", "Never died", YES_OR_NO, mean, "higher", derive=_never_died),
+    Column(
+        "never_died",
+        "Never died",
+        YES_OR_NO,
+        mean,
+        "higher",
+        derive=_never_died,
+        counts_failures=True,
+    ),
     Column("thinking_seconds", "Thinking", TIME),
     Column("slowest_decision", "Slowest decision", TIME, max, "lower"),
     Column("late_decisions", "Late decisions"),
-    Column("score", "Score", "", mean, "higher"),
+    Column("score", "Score", "", mean, "higher", counts_failures=True),
+    Column("respawns", "Respawns", "", mean),
+    Column("replay", "Replay of the episode", default=""),
     Column("command", "Command that repeats a failed episode", default=""),
 )

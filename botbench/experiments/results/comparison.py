@@ -249,8 +249,12 @@ def _given(
     sizes = {size for size, _ in known}
     tops = {name: max(grouped(runs, lambda run: run.size).items())[1] for name, runs in own.items()}
     # Without a recorded ladder the runs are of format 1, where one failed seed ended a climb.
-    ends_climb = any if experiment.sizes is None else all
-    fallen = {name for name, top in tops.items() if ends_climb(run.failed for run in top)}
+    fallen = {
+        name
+        for name, top in tops.items()
+        if any(run.failed for run in top)
+        and (experiment.sizes is None or not any(run.answered for run in top))
+    }
     if all(name in fallen for name, top in tops.items() if top[0].size == max(sizes)):
         sizes.update(experiment.sizes or ())
     for name in fallen:
