@@ -1,22 +1,21 @@
 """`botbench compare`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from botbench.cli import experiment, options
 from botbench.core.errors import InputError
 
-if TYPE_CHECKING:
-    from botbench.experiments.results.comparison import Comparison
-
-_FAMILIES = "water, water-forced, flood, maze or maze-directed."
-_MOST_CONTRADICTIONS = 10
+_SOURCES = (
+    "A family (water, flood, marsh, moat, maze, ... or file.py:Class), a suite (detours-v1), "
+    "or files and folders of problems, levels and TSPLIB instances. Default: water."
+)
 
 
 def command(
-    family: Annotated[str, Argument(metavar="[FAMILY]", help=_FAMILIES)] = "water",
+    sources: Annotated[list[str] | None, Argument(metavar="[SOURCE]...", help=_SOURCES)] = None,
     solvers: Annotated[
         list[str] | None,
         Option("--solver", metavar="NAME", help=f"{options.SOLVER_HELP} Default: all."),
@@ -24,7 +23,13 @@ def command(
     sizes: Annotated[
         str | None, Option("--sizes", metavar="1,2,4", help="The ladder. Default: the family's.")
     ] = None,
-    seeds: experiment.Seeds = 3,
+    all_sizes: Annotated[
+        bool, Option("--all", help="Go on past a size at which a solver solves no seed.")
+    ] = False,
+    seeds: Annotated[
+        int | None,
+        Option("--seeds", metavar="N", help="How many to run. Default: 3, or 1 on given problems."),
+    ] = None,
     first_seed: experiment.FirstSeed = 0,
     budget: options.Budget = 2.0,
     graph: options.Graph = "contracted",
@@ -33,19 +38,26 @@ def command(
         Option("--encoding", metavar="E", help="numeric or strips. Default: each planner's best."),
     ] = None,
     settings: options.Settings = None,
+    sweep: Annotated[
+        str | None,
+        Option("--sweep", metavar="KEY=A,B", help="Compare at each value of a level parameter."),
+    ] = None,
+    reuse: experiment.Reuse = False,
+    rerun: experiment.Rerun = False,
     memory: options.Memory = 4096,
     jobs: experiment.Jobs = 1,
     scheduler: experiment.Scheduler = None,
     out: experiment.Out = experiment.DEFAULT_OUT,
     as_json: options.Json = False,
 ) -> None:
-    """Compare solvers on a ladder of sizes."""
+    """Compare solvers on families, a suite, or files."""
     from botbench.experiments.compare import compare
+    from botbench.experiments.reporting.solver_tables import remarks, terminal_tables
     from botbench.formats.settings import read_settings
 
     with experiment.watching(as_json) as progress:
         comparison = compare(
-            family,
+            sources or "water",
             solvers,
             sizes=None if sizes is None else _ladder(sizes),
             seeds=seeds,
@@ -54,6 +66,10 @@ def command(
             graph=graph,
             encoding=encoding,
             settings=read_settings(None, settings),
+            sweep=None if sweep is None else _sweep(sweep),
+            all_sizes=all_sizes,
+            reuse=reuse,
+            rerun=rerun,
             memory_mb=memory,
             jobs=jobs,
             scheduler=scheduler,
@@ -61,8 +77,11 @@ def command(
             progress=progress,
         )
     if not as_json:
-        _show_tables(comparison)
-    print(*_remarks(comparison), sep="\n", file=sys.stderr if as_json else sys.stdout)
+        for table in terminal_tables(comparison.parts):
+            experiment.show(table, wide=True)
+    lines = [*dict.fromkeys(line for part in comparison.parts for line in remarks(part))]
+    lines += [f"Chart:  {comparison.chart}", f"Report: {comparison.report}"]
+    print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout)
 
 
 def _ladder(text: str) -> list[int]:
@@ -72,23 +91,6 @@ def _ladder(text: str) -> list[int]:
         raise InputError(f"--sizes takes whole numbers such as 1,2,4, not {text[:60]!r}") from None
 
 
-def _show_tables(comparison: "Comparison") -> None:
-    from botbench.experiments.reporting import solver_tables
-
-    # It must fit 80 columns, and the remarks name every cause but running out of time.
-    experiment.show(solver_tables.depth_table(comparison).without_last_column())
-    if comparison.family.startswith("maze"):
-        experiment.show(solver_tables.gap_table(comparison).transposed("Medkits"), wide=True)
-    experiment.show(solver_tables.effort_table(comparison))
-
-
-def _remarks(comparison: "Comparison") -> list[str]:
-    lines = [f"Contradiction: {each}" for each in comparison.contradictions[:_MOST_CONTRADICTIONS]]
-    if (more := len(comparison.contradictions) - _MOST_CONTRADICTIONS) > 0:
-        lines.append(f"... and {more} more contradictions")
-    for standing in comparison.standings:
-        if (run := standing.failure) and run.status != "timeout":
-            place = "" if run.status == "unavailable" else f" at size {run.size}"
-            message = " ".join(run.message.split())
-            lines.append(f"{run.solver}: {run.status}{place}: {message}".removesuffix(": "))
-    return [*lines, f"Chart:  {comparison.chart}", f"Report: {comparison.report}"]
+def _sweep(text: str) -> dict[str, list[str]]:
+    key, _, values = text.partition("=")
+    return {key.strip(): values.replace(",", " ").split()}

@@ -11,7 +11,7 @@ from botbench.adapters.detours import check_graph
 from botbench.core.errors import InputError
 from botbench.core.rules import THINKING_SECONDS
 from botbench.experiments.progress import Progress
-from botbench.experiments.results.comparison import Comparison, summarise_comparison
+from botbench.experiments.results.comparison import Comparison, combined, summarise_comparison
 from botbench.experiments.results.records import REFEREE, Experiment, Instance, Record, SolverRun
 from botbench.experiments.running.jobs import Job
 from botbench.experiments.running.runner import (
@@ -118,7 +118,7 @@ def compare(
             runner.begin(contest.experiment, [*contest.launchers, referee], command)
             parts.append(contest.run(runner, elsewhere, all_sizes, strict=sizes is not None))
         written = runner.finish()
-    total = parts[0]
+    total = combined(parts)
     return replace(total, report=written.page, chart=written.charts[0]) if written else total
 
 
@@ -191,13 +191,13 @@ class _Contest:
                 runner.progress.note(f"the ladder ends below size {size}: {error}")
                 break
             runs += found
-            going_on = {run.solver for run in found if run.solved or all_sizes}
+            going_on = {run.solver for run in found if run.answered or all_sizes}
             if not (climbers := [each for each in climbers if each.contender.name in going_on]):
                 break
         runner.progress.expect(elsewhere + len(runs))
         contenders = [each.contender for each in self.launchers]
         return summarise_comparison(
-            self.source.name, contenders, runs + self._evidence(runner, runs)
+            self.experiment, contenders, runs + self._evidence(runner, runs)
         )
 
     def _instances_from(self, step: int) -> int:
