@@ -7,7 +7,6 @@ of an earlier version of a solver, or of a problem, drop out of the report.
 
 import json
 import sqlite3
-from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
@@ -164,11 +163,6 @@ class Store:
             StoredRun(name, instances[instance, seed], machine, json.loads(record))
             for name, instance, seed, machine, record in rows
         ]
-
-    def runs(self, experiment: Experiment) -> list[Any]:
-        found = self.current_runs(experiment)
-        old = namedtuple("old", "contender size seed machine record")
-        return [old(n, i.size, i.seed, m, r) for n, i, m, r in found]
 
     def machines(self) -> dict[str, dict[str, Any]]:
         rows = self._db.execute("SELECT id, details FROM machines")
