@@ -34,12 +34,22 @@ class DetourTask:
         for step in plan:
             match step:
                 case ["move", edge]:
-                    route += walk(self.known, self.path(edge))
+                    for waypoint in walk(self.known, self.path(edge)):
+                        self._extend(route, waypoint)
                 case ["take", medkit]:
                     route += fetch(self.known, int(self.items[medkit]))
                 case ["grab"]:
                     route[-1] = replace(route[-1], flag=True)
         return route
+
+    def _extend(self, route: list[Waypoint], waypoint: Waypoint) -> None:
+        """A step into the water and straight back gains nothing, and its turn is not paid for."""
+        last = route[-1]
+        idle = self.known.wet_points[last.node] and last.item is None and not last.flag
+        if idle and len(route) > 1 and route[-2].position == waypoint.position:
+            route.pop()
+        else:
+            route.append(waypoint)
 
 
 def check_graph(graph: str) -> None:
@@ -66,20 +76,23 @@ def detour_task(
     if start is None:
         start = next((spot.node for spot in known.starts if spot.team in (team, None)), home)
     items, places, heals = _medkits(known)
+    # The model has one cap for all medkits, so where they differ it must be the lowest.
+    cap = min((rules.HEALS_UP_TO[known.items[i].kind] for i in items), default=rules.FULL_HEALTH)
+    named = np.append(places, [start, flag, home])
 
     if graph == "full":
-        stops, (rows, path) = np.ones(len(known.points), np.bool_), _nav_edges(known)
+        stops, (rows, path) = np.ones(len(known.points), np.bool_), _nav_edges(known, named)
     else:
-        stops = _stops(known, np.append(places, [start, flag, home]))
-        found = crossings(known, stops)
+        stops = _stops(known, named)
+        found = crossings(known, stops, cap)
         rows, path = found.rows, found.path
     if known.drain:
         rows[:, 3] += fetching_drain(known, items, flag, rows[:, :2])
 
     number = np.cumsum(stops) - 1
     problem = DetourProblem(
-        health=min(health, rules.FULL_HEALTH),
-        max_health=rules.FULL_HEALTH,
+        health=min(health, cap),
+        max_health=cap,
         start=int(number[start]),
         flag=int(number[flag]),
         home=int(number[home]),
@@ -101,8 +114,8 @@ def _medkits(known: KnownMap) -> Ints:
     return np.array(healing, np.int64).reshape(-1, 3).T
 
 
-def _nav_edges(known: KnownMap) -> tuple[Ints, Callable[[int], list[int]]]:
-    rows = np.column_stack([known.edges[:, :2], edge_costs(known), edge_damage(known)])
+def _nav_edges(known: KnownMap, named: Ints) -> tuple[Ints, Callable[[int], list[int]]]:
+    rows = np.column_stack([known.edges[:, :2], edge_costs(known), edge_damage(known, named)])
     return rows, lambda edge: [int(known.edges[edge, 1])]
 
 

@@ -1,17 +1,18 @@
 """Following a route: without a pause at corners, with lifts, waiting for what is not there."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, cycle, islice
 from math import hypot, inf
 from typing import NamedTuple
 
 from botbench.adapters.route import Waypoint
+from botbench.core import rules
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Lift
-from botbench.core.rules import FULL_HEALTH, RESPAWN_SECONDS, RUN_SPEED
+from botbench.core.rules import RESPAWN_SECONDS, RUN_SPEED
 from botbench.sim.protocol import Move, Observation, Point
 
-NEAR = 25.0
+NEAR = rules.ARRIVAL_RADIUS
 LANDING_GAP = 60.0
 """How far from a lift's shaft a bot waits for it."""
 STILL = 1.0
@@ -31,15 +32,24 @@ class Leg(NamedTuple):
     """The lift to wait for at the end, until it is at this floor."""
     rides: bool = False
     """The end is on a lift, which has to carry the bot to its height."""
+    halts: bool = False
 
     @property
     def is_plain(self) -> bool:
-        return self[1:] == (None, False, None, False)
+        return self[1:] == (None, False, None, False, False)
 
 
-def legs_of(route: Iterable[Waypoint], shafts: Mapping[int, tuple[int, Lift]]) -> Iterator[Leg]:
-    """`shafts` gives the lift, and its index, for each nav point in a shaft."""
+def legs_of(
+    route: Iterable[Waypoint],
+    shafts: Mapping[int, tuple[int, Lift]],
+    from_rest: Container[tuple[int, int]] = (),
+) -> Iterator[Leg]:
+    """`shafts` gives the lift, and its index, for each nav point in a shaft.
+
+    A bot halts before it turns onto a nav edge that is to be run `from_rest`.
+    """
     legs: list[Leg] = []
+    node = -1
     for waypoint in route:
         leg = Leg(waypoint.position, waypoint.item, waypoint.flag, rides=waypoint.node in shafts)
         if leg.rides and legs:
@@ -50,7 +60,10 @@ def legs_of(route: Iterable[Waypoint], shafts: Mapping[int, tuple[int, Lift]]) -
                 legs.append(Leg(_landing(lift, leg.end, legs[-1].end), awaits_lift=index))
         elif len(legs) > 1 and legs[-1].is_plain and _is_straight(legs[-2], legs[-1], leg):
             legs.pop()
+        elif (node, waypoint.node) in from_rest:
+            legs[-1] = legs[-1]._replace(halts=True)
         legs.append(leg)
+        node = waypoint.node
         while len(legs) > 2:
             yield legs.pop(0)
     yield from legs
@@ -83,19 +96,28 @@ class Follower:
 
     It waits at a medkit that has not returned since it took it for an earlier waypoint.
     If `careful`, it halts at every medkit and waits whoever took it, as a plan depends on each.
+    It then also halts before it turns into the water, so that it crosses along the very nav edge
+    whose damage was planned.
     """
 
     def __init__(self, known: KnownMap, careful: bool = False) -> None:
         self._careful = careful
         self._shafts = {n: (i, lift) for i, lift in enumerate(known.lifts) for n in lift.nodes}
+        self._items = known.items
+        self._into_water: set[tuple[int, int]] = set()
+        if careful:
+            entering = (known.wet_lengths > 0) & ~known.wet_points[known.edges[:, 0]]
+            self._into_water = set(map(tuple, known.edges[entering, :2].tolist()))
+        self._swerve = NEAR + 2 * rules.turn_loss(90, known.ground_friction)
+        """How far from a leg the turn onto it may carry the body."""
         self._gathered: set[int | None] = set()
         self._back_at: dict[int | None, float] = {}
         self.follow([])
 
     def follow(self, route: Sequence[Waypoint], lap: Sequence[Waypoint] = ()) -> None:
         """A `lap` begins and ends where the route ends, and is then run for ever."""
-        laps = cycle(islice(legs_of(lap, self._shafts), 1, None))
-        self._later_legs = chain(legs_of(route, self._shafts), laps)
+        laps = cycle(islice(legs_of(lap, self._shafts, self._into_water), 1, None))
+        self._later_legs = chain(legs_of(route, self._shafts, self._into_water), laps)
         self._legs = list(islice(self._later_legs, 2))
         self._waypoints = chain(route, lap)
         self._points: list[Point] | None = None
@@ -146,14 +168,16 @@ class Follower:
         return self._move
 
     def _halts_at(self, leg: Leg) -> bool:
-        return leg.rides or leg.awaits_lift is not None or (self._careful and leg.item is not None)
+        for_a_lift = leg.rides or leg.awaits_lift is not None
+        return leg.halts or for_a_lift or (self._careful and leg.item is not None)
 
     def _has_arrived(self, observation: Observation) -> bool:
         """Whether it stands at the end of the leg, or has turned there into the next."""
         end, here, velocity = self._legs[0].end, observation.position, observation.velocity
         if self._move and self._move.then:
             approach = (end[0] - here[0]) * velocity[0] + (end[1] - here[1]) * velocity[1]
-            return approach <= STILL and is_on_leg(here, end, self._move.then)
+            has_turned = approach <= STILL and is_on_leg(here, end, self._move.then, self._swerve)
+            return has_turned or _apart(here, end) <= NEAR
         return _is_still(observation) and _apart(here, end) <= NEAR
 
     def _may_go_on(self, leg: Leg, observation: Observation) -> bool:
@@ -163,7 +187,9 @@ class Follower:
             return abs(observation.view.lifts.get(leg.awaits_lift, inf) - leg.end[2]) <= LEVEL
         if leg.flag and not observation.has_flag:
             return False
-        if leg.item is None or leg.item in self._gathered or observation.health >= FULL_HEALTH:
+        if leg.item is None or leg.item in self._gathered:
+            return True
+        if observation.health >= rules.HEALS_UP_TO.get(self._items[leg.item].kind, 0):
             return True
         back_at = self._back_at.get(leg.item, -inf)
         if self._careful:

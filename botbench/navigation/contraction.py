@@ -16,9 +16,17 @@ from numpy.typing import NDArray
 from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.ranges import Ints, matches, spread
-from botbench.core.rules import FULL_HEALTH, RUN_SPEED
+from botbench.core.rules import RUN_SPEED, SUPER_HEALTH
 from botbench.core.sweep import Floats
-from botbench.navigation.damage import edge_costs, hits, reentry_damage
+from botbench.navigation.damage import (
+    HALT_LOSS,
+    edge_costs,
+    headings,
+    hits,
+    reentry_damage,
+    start_losses,
+    turn_losses,
+)
 
 MAX_LABELS = 24_000_000
 _BATCH, _PLACES_PER_BATCH, _FAIR_SAMPLE = 1024, 1_000_000, 32
@@ -35,7 +43,9 @@ _LABEL = np.dtype(
         ("reentries", np.int32),  # damage from entering liquid again
         ("damage", np.int32),
         ("cost", np.int64),
-        ("wet", np.float64),
+        ("wet", np.float64),  # with what starts and turns lose
+        ("edge", np.int32),  # its last
+        ("halts", np.int32),  # at most, for a drain
     ]
 )
 
@@ -63,10 +73,10 @@ def safe_points(known: KnownMap) -> Mask:
     return ~known.wet_points & (known.drain == 0)
 
 
-def crossings(known: KnownMap, stops: Mask) -> Crossings:
-    """Every survivable way between two stops that no other beats on both cost and damage."""
+def crossings(known: KnownMap, stops: Mask, health: int) -> Crossings:
+    """The ways between two stops that `health` survives, and no other beats on cost and damage."""
     parts, before = [], 0
-    for labels in _batches(known, np.flatnonzero(stops)):
+    for labels in _batches(known, np.flatnonzero(stops), health):
         ends = np.flatnonzero(stops[labels["node"]] & (labels["node"] != labels["source"]))
         parts.append((labels[ends], before + ends, labels["node"].copy(), labels["parent"].copy()))
         before += len(labels)
@@ -76,9 +86,9 @@ def crossings(known: KnownMap, stops: Mask) -> Crossings:
     return Crossings(rows, ends[best], nodes, parents)
 
 
-def _batches(known: KnownMap, sources: Ints) -> Iterator[Labels]:
+def _batches(known: KnownMap, sources: Ints, health: int) -> Iterator[Labels]:
     """Each batch samples the whole level, so the first already shows when there are too many."""
-    search, count, before = _LabelSearch(known), math.ceil(len(sources) / _BATCH), 0
+    search, count, before = _LabelSearch(known, health), math.ceil(len(sources) / _BATCH), 0
     # Few stops on a large level may each reach all of it.
     places = len(sources) * len(known.points)
     count = max(count, min(len(sources), _FAIR_SAMPLE, places // _PLACES_PER_BATCH))
@@ -95,18 +105,19 @@ def _places(labels: Labels) -> Ints:
 
 
 def _unbeaten(places: Ints, costs: Ints, harms: Floats) -> Ints:
-    """The Pareto front of each place, ordered by place. Harms are at most full health."""
+    """The Pareto front of each place, ordered by place. Harms are survivable."""
     order = np.lexsort((harms, costs, places))
     rank = np.cumsum(np.diff(places[order], prepend=-1) != 0)
     # Each place lies wholly below the one before, so one running minimum serves them all.
-    lowered = harms[order] - rank * 2.0 * FULL_HEALTH
+    lowered = harms[order] - rank * 2.0 * SUPER_HEALTH
     least_before = np.concatenate([[np.inf], np.minimum.accumulate(lowered)])[:-1]
     return order[lowered < least_before - _TOLERANCE]
 
 
 class _LabelSearch:
-    def __init__(self, known: KnownMap) -> None:
-        self.known = known
+    def __init__(self, known: KnownMap, health: int) -> None:
+        self.known, self.health = known, health
+        self.headings, self.start_losses = headings(known), start_losses(known)
         self.edge_order = np.argsort(known.edges[:, 0], kind="stable")
         self.degrees = np.bincount(known.edges[:, 0], minlength=len(known.points))
         self.first_edges = np.cumsum(self.degrees) - self.degrees
@@ -141,15 +152,24 @@ class _LabelSearch:
         hazard = known.hazards[edge]
         same_liquid = known.wet_points[longer["node"]] & (hazard == longer["hazard"])
         longer["reentries"] += self.reentry[edge] + hazard * ((longer["wet"] > 0) & ~same_liquid)
+        longer["wet"] += known.wet_lengths[edge] + self.losses(longer, edge)
+        longer["halts"] += ~known.wet_points[longer["node"]] | (longer["parent"] < 0)
+        longer["edge"] = edge
         longer["node"], longer["parent"] = known.edges[edge, 1], numbers[parent]
         longer["hazard"] = np.maximum(longer["hazard"], hazard)
         longer["cost"] += self.edge_costs[edge]
-        longer["wet"] += known.wet_lengths[edge]
         damage = longer["hazard"] * hits(longer["wet"]) + longer["reentries"]
         if known.drain:
-            damage += known.drain * hits(longer["cost"])
+            damage += known.drain * hits(longer["cost"] + HALT_LOSS * longer["halts"])
         longer["damage"] = damage
-        return longer.compress(damage < FULL_HEALTH)
+        return longer.compress(damage < self.health)
+
+    def losses(self, labels: Labels, edges: Ints) -> Floats:
+        """What each label loses in the water by taking its edge: a turn there, or else a start."""
+        turns = self.known.wet_points[labels["node"]] & (labels["parent"] >= 0)
+        headings = self.headings[labels["edge"]], self.headings[edges]
+        turning = turn_losses(*headings, self.known.ground_friction)
+        return np.where(turns, turning, self.start_losses[edges])
 
     def admit(self, labels: Labels) -> Labels:
         """Remember and return the labels that neither each other nor earlier ones beat."""

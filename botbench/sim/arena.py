@@ -25,6 +25,8 @@ ITEM_HEIGHT = 68.0
 FLAG_HEIGHT = 110.0
 VIAL_REACH = rules.BODY_RADIUS + 24.0
 MAX_EVENTS = 1024
+ROUNDING = 1e-3
+"""Lengths and speeds below this are rounding."""
 
 HORIZON = 128.0
 """A cell lists everything that a body in it can touch within this much travel."""
@@ -49,14 +51,13 @@ THING = _columns("x0 y0 z0 x1 y1 z1 reach back_at", "kind index contact amount c
 LIFT_STATE = _columns("started move_seconds wait_seconds", "first_stop legs")
 
 BODY = _columns(
-    "x y z vx vy vz distance run_x run_y face_x face_y first_x first_y then_x then_y "
-    "jump_speed second_speed second_at born wake_at",
-    "health grounded islands alive legs leaps sliding at_ceiling volume drain_hits moment",
+    "x y z vx vy vz ax ay glide_x glide_y steer_at distance face_x face_y "
+    "first_x first_y then_x then_y jump_speed second_speed second_at born wake_at",
+    "health grounded islands alive legs sliding at_ceiling volume drain_hits moment",
 )
-"""`run` is the horizontal velocity that it wants, and `v` what the walls leave of it.
+"""Until `steer_at` it accelerates by `a`, and moves at `glide`, its mean velocity in that time.
 
-`legs` counts the points of its move still to reach, which a body that `leaps` forgets on taking
-off. A timer needs it looked at by `wake_at`.
+`legs` counts the points of its move still to reach. A timer needs it looked at by `wake_at`.
 """
 
 CONTACT = _columns("since", "moment count")
@@ -68,7 +69,7 @@ DRAIN, FALL = -1, -2
 """Causes of damage, beside the indices of liquids."""
 
 SETTINGS = _columns(
-    "gravity_x gravity_y gravity_z terminal_velocity grid_x grid_y cell_size",
+    "gravity_x gravity_y gravity_z terminal_velocity friction grid_x grid_y cell_size",
     "columns rows drain event_count",
 )
 
@@ -109,7 +110,8 @@ def build_arena(level: Level) -> Arena:
     areas = [things["x0"] - reach, things["y0"] - reach, things["x1"] + reach, things["y1"] + reach]
     shape, starts, members = _grid(np.column_stack(areas) - np.tile(corner, 2), extent)
     physics = level.physics
-    settings = (*physics.gravity, physics.terminal_velocity, *corner, *shape, physics.drain, 0)
+    forces = (*physics.gravity, physics.terminal_velocity, physics.ground_friction)
+    settings = (*forces, *corner, *shape, physics.drain, 0)
     return Arena(
         np.array([settings], SETTINGS),
         things,

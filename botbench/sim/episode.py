@@ -11,7 +11,7 @@ import numpy as np
 
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import DECISION_SECONDS
-from botbench.sim.journal import Journal
+from botbench.sim.journal import NOBODY, Journal
 from botbench.sim.protocol import Bot, as_commands
 from botbench.sim.world import Player, World
 
@@ -63,12 +63,18 @@ def play_episode(
     seed: int,
     journal: Journal,
     on_fault: Callable[[Participant, BaseException], None],
+    advance: Callable[[float], None] | None = None,
 ) -> None:
-    """A bot whose code raises leaves the world, and the others play on."""
-    playing = list(participants)
+    """A bot whose code raises leaves the world, and the others play on.
+
+    `advance` takes the place of `world.run_until`, for a caller with work to do between decisions.
+    """
+    playing, advance = list(participants), advance or world.run_until
+    numbers = {participant.player: participant.number for participant in participants}
+    world.on_event = lambda player, event: journal.add_event(numbers.get(player, NOBODY), event)
     for time, deciding in _moments(seconds, interval):
         if time > 0:
-            world.run_until(time)
+            advance(time)
         for participant in playing:
             player = participant.player
             journal.add(

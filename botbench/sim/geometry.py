@@ -89,21 +89,21 @@ def _time_to_cover(distance: float, speed: float, acceleration: float) -> float:
 @step
 def _span_in_rectangle(thing: Record, body: Record, wider: float, longer: float) -> Span:
     return common(
-        span_between(thing.x0 - wider, thing.x1 + wider, body.x, body.vx),
-        span_between(thing.y0 - longer, thing.y1 + longer, body.y, body.vy),
+        span_between(thing.x0 - wider, thing.x1 + wider, body.x, body.glide_x),
+        span_between(thing.y0 - longer, thing.y1 + longer, body.y, body.glide_y),
     )
 
 
 @step
 def _span_in_disc(dx: float, dy: float, radius: float, body: Record) -> Span:
-    speed_squared = body.vx * body.vx + body.vy * body.vy
+    speed_squared = body.glide_x * body.glide_x + body.glide_y * body.glide_y
     if speed_squared == 0:
         return (-inf, inf) if dx * dx + dy * dy < radius * radius else (inf, -inf)
-    sideways = dx * body.vy - dy * body.vx
+    sideways = dx * body.glide_y - dy * body.glide_x
     room = radius * radius * speed_squared - sideways * sideways
     if room <= 0:
         return inf, -inf
-    closest = -(dx * body.vx + dy * body.vy) / speed_squared
+    closest = -(dx * body.glide_x + dy * body.glide_y) / speed_squared
     half = sqrt(room) / speed_squared
     return closest - half, closest + half
 

@@ -1,17 +1,24 @@
-"""An episode's samples in memory that two processes share, so that they outlive a killed bot."""
+"""An episode's samples and events, kept where they outlive a killed bot.
 
+Samples go to memory that two processes share. Events are few, and go to a file as lines of JSON.
+"""
+
+import json
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from math import ceil
 from pathlib import Path
 from struct import Struct
+from typing import IO, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.core.rules import DECISION_SECONDS
+from botbench.core.rules import DECISION_SECONDS, RESPAWN_SECONDS
 from botbench.sim.observer import Sample
+from botbench.sim.protocol import Point
 
 COLUMNS = (*Sample._fields, "first_death", "thought", "bot")
 """`thought` is how long the bot's decision since its previous row took."""
@@ -20,6 +27,27 @@ NOBODY = -1
 
 _HEAD = Struct("2q")
 _ROW = Struct(f"{len(COLUMNS)}d")
+
+
+GameEventKind = Literal[
+    "died", "picked_up", "took_flag", "captured", "flag_dropped", "flag_returned"
+]
+
+
+class GameEvent(NamedTuple):
+    """Something that changed the game. A flag's events belong to the bot that last took it."""
+
+    time: float
+    kind: GameEventKind
+    position: Point
+    """Where the bot died, or where the item or the flag is."""
+    detail: int | str
+    """The cause of a death, the index of an item in the level, or the team whose flag it is."""
+
+    @property
+    def until(self) -> float:
+        """When an item that was picked up is back."""
+        return self.time + RESPAWN_SECONDS
 
 
 def row_count(seconds: float, interval: float) -> int:
@@ -35,14 +63,17 @@ def journal_bytes(rows: int) -> int:
 class Journal:
     """Its head holds the number of rows, and the bot whose code is running."""
 
-    def __init__(self, memory: bytearray | mmap.mmap) -> None:
-        self._memory, self._count = memory, 0
+    def __init__(self, memory: bytearray | mmap.mmap, events: IO[bytes] | None = None) -> None:
+        self._memory, self._events, self._count = memory, events or BytesIO(), 0
 
     def add(self, bot: int, sample: Sample, first_death: float, thought: float) -> None:
         offset = _HEAD.size + self._count * _ROW.size
         _ROW.pack_into(self._memory, offset, *sample, first_death, thought, bot)
         self._count += 1
         _HEAD.pack_into(self._memory, 0, self._count, bot)
+
+    def add_event(self, bot: int, event: GameEvent) -> None:
+        self._events.write(f"{json.dumps([bot, *event])}\n".encode())
 
     def hand_to(self, bot: int) -> None:
         _HEAD.pack_into(self._memory, 0, self._count, bot)
@@ -54,15 +85,27 @@ class Journal:
         rows = np.frombuffer(self._memory, ROW_TYPE, self.head()[0], _HEAD.size)
         return rows[rows["bot"] == bot]
 
+    def events_of(self, bot: int) -> list[GameEvent]:
+        """In the order of time."""
+        self._events.seek(0)
+        rows = map(json.loads, self._events.read().split(b"\n")[:-1])
+        events = (
+            GameEvent(time, kind, tuple(position), detail)
+            for whose, time, kind, position, detail in rows
+            if whose == bot
+        )
+        return sorted(events, key=lambda event: event.time)
+
 
 @contextmanager
 def shared_journal(path: Path, rows: int | None = None) -> Iterator[Journal]:
     """Create a journal with room for so many `rows`, or else open one."""
-    with path.open("r+b" if rows is None else "w+b") as file:
+    mode = "r+b" if rows is None else "w+b"
+    with path.open(mode) as file, path.with_suffix(".events").open(mode, buffering=0) as events:
         if rows is not None:
             file.truncate(journal_bytes(rows))
         with mmap.mmap(file.fileno(), 0) as memory:
-            journal = Journal(memory)
+            journal = Journal(memory, events)
             if rows is not None:
                 journal.hand_to(NOBODY)
             yield journal

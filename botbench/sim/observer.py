@@ -23,6 +23,7 @@ class Sample(NamedTuple):
     time: float
     health: int
     deaths: int
+    """Lives that were given up do not count."""
     distance: float
     """Covered so far, seen from above. Respawning adds nothing."""
     score: int
@@ -32,6 +33,10 @@ class Sample(NamedTuple):
     x: float
     y: float
     z: float
+    airborne: int = 0
+    """1 while it stands on nothing."""
+    flag: int = 0
+    """1 while it carries the enemy's flag."""
 
 
 class Observer:
@@ -76,13 +81,19 @@ class Odometer:
         self._islands = np.reshape(islands, (-1, 6))
         self._visited = np.zeros(len(self._islands), np.bool_)
         self._last: Sample | None = None
+        self._respawned = False
+
+    def respawned(self) -> None:
+        """The way from the last sample to the next was not run."""
+        self._respawned = True
 
     def sample(self, time: float, position: Point, health: int, deaths: int, score: int) -> Sample:
         x, y, z = position
         last = self._last
         distance = last.distance if last else 0.0
-        if last and last.deaths == deaths and last.health > 0:
+        if last and last.deaths == deaths and last.health > 0 and not self._respawned:
             distance += hypot(x - last.x, y - last.y)
+        self._respawned = False
         self._visited |= islands_under(self._islands, position)
         visited = int(self._visited.sum())
         self._last = Sample(time, health, deaths, distance, score, visited, x, y, z)

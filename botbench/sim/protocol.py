@@ -25,7 +25,10 @@ class InvalidCommand(ValueError):
 
 @dataclass(slots=True)
 class Move:
-    """Run straight to `first`, then to `then`, and halt. Replaces the move under way."""
+    """Run to `first`, then to `then`, and halt there. Replaces the move under way.
+
+    The body turns for `then` when it is 25 from `first`. In the air it steers, but weakly.
+    """
 
     first: Point
     then: Point | None = None
@@ -38,7 +41,7 @@ class Move:
 
 @dataclass(slots=True)
 class Jump:
-    """Leave the ground at the current running velocity. Ignored in the air.
+    """Leave the ground at the current velocity, so take a run-up. Ignored in the air.
 
     A double jump pushes off again after `delay` seconds, landed or not. `force` is the upward
     speed of both together: the first takes up to 340 of it and the second up to 415 of the rest.
@@ -57,12 +60,12 @@ class Jump:
 
 @dataclass(slots=True)
 class Stop:
-    """Halt: at once on the ground, and otherwise on landing."""
+    """End the move. Friction brings the body to rest, once it is on the ground."""
 
 
 @dataclass(slots=True)
 class Respawn:
-    """Give up this life, which counts as a death, and start again."""
+    """Give up this life and start again. That is not counted as a death."""
 
 
 Command = Move | Jump | Stop | Respawn

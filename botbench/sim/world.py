@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, cached_property
-from math import atan2, inf
+from math import inf
 from random import Random
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from botbench.core import rules
 from botbench.core.level import Level
 from botbench.sim.arena import (
-    BODY,
     BOX,
     BUMPED,
     CONTACT,
@@ -31,7 +30,9 @@ from botbench.sim.arena import (
     contact_count,
     upright,
 )
+from botbench.sim.body import Body
 from botbench.sim.geometry import look
+from botbench.sim.journal import GameEvent, GameEventKind
 from botbench.sim.lifts import lift_heights
 from botbench.sim.motion import advance
 from botbench.sim.observer import Sample
@@ -55,10 +56,6 @@ _MOVEMENTS: dict[int, EventKind] = {
     LANDED: "landed",
     BUMPED: "bumped",
 }
-_NEW_BODY = np.zeros(1, BODY)
-_NEW_BODY[["health", "alive", "grounded"]] = rules.FULL_HEALTH, True, True
-_NEW_BODY[["face_x", "second_at", "volume"]] = 1.0, inf, -1
-_NEW_BODY_BYTES = _NEW_BODY.view(np.uint8)  # Copying column by column is many times slower.
 
 
 class World:
@@ -68,6 +65,8 @@ class World:
         self.level = level
         self.arena = build_arena(level)
         self.players: list[Player] = []
+        self.on_event: Callable[[Player, GameEvent], None] | None = None
+        """Is told each event of the game, with the player whom it concerns."""
         self.item_spots = np.array([item.position for item in level.items]).reshape(-1, 3)
         self.causes = {DRAIN: "drain", FALL: "fall"}
         self.causes.update(enumerate(volume.liquid for volume in level.volumes))
@@ -90,7 +89,7 @@ class World:
         self.arena.things["back_at"][: len(self.level.items)] = 0
         self.arena.lifts["started"].fill(-np.inf)
         for flag in self.flags:
-            flag.send_home()
+            flag.reset()
         for player in self.players:
             player.reset()
 
@@ -116,7 +115,7 @@ class World:
         self.time = end
         for flag in self.flags:
             if end >= flag.back_at:
-                flag.send_home()
+                flag.send_home(flag.back_at)
 
     def item_present(self, item: int) -> bool:
         return bool(self.arena.things["back_at"][item] <= self.time)
@@ -152,31 +151,15 @@ class World:
         return tuple(self.level.nav.points[node].tolist())
 
 
-class Player:
+class Player(Body):
+    """A bot's place in the world: it takes commands and gives observations."""
+
     def __init__(self, world: World, name: str, team: int, auto_respawn: bool) -> None:
+        super().__init__()
         self.world, self.name, self.team, self.auto_respawn = world, name, team, auto_respawn
-        self.body = np.zeros(1, BODY)
         self.contacts = np.zeros(contact_count(world.level), CONTACT)
         self.flag: TeamFlag | None = None
-        self._make_views()
         self.reset()
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Copying or pickling turns views into separate arrays."""
-        self.__dict__.update(state)
-        self._make_views()
-
-    def _make_views(self) -> None:
-        """Of several columns each, because one read or write costs less than many."""
-        body = self.body
-        self._state: Any = body[["x", "y", "z", "vx", "vy", "vz", "health", "grounded"]]
-        self._record = body[["health", "distance", "islands", "x", "y", "z"]]
-        self._move = body[["first_x", "first_y", "then_x", "then_y", "legs"]]
-        self._jump = body[["jump_speed", "second_speed", "second_at", "leaps"]]
-        self._birth = body[["x", "y", "z", "born"]]
-        self._life = body[["health", "alive"]]
-        self._bytes = body.view(np.uint8)
-        self._lasting = body[["distance", "islands", "moment"]]
 
     def reset(self) -> None:
         """Forget everything and begin again."""
@@ -193,47 +176,42 @@ class Player:
         time = self.world.time if time is None else time
         if self.alive:
             self.die(time, "respawn")
-        x, y, z = self.world.inside(position) if position else self.world.pick_start(self.team)
-        distance, islands, moment = self._lasting.item()
-        self._bytes[:] = _NEW_BODY_BYTES
-        self._birth[0] = x, y, z, time
-        self._lasting[0] = distance, islands, moment + 2  # The gap ends every contact.
+        world = self.world
+        self._begin_life(world.inside(position) if position else world.pick_start(self.team), time)
         self.alive = True
         self.events.append(Event("spawned", time))
 
     def die(self, time: float, cause: str) -> None:
+        """A life that is given up, with the cause "respawn", is not counted among the deaths."""
         self.alive = False
         self._life[0] = 0, False
-        self.deaths += 1
+        self.deaths += cause != "respawn"
         self.first_death = min(self.first_death, time)
         self.events.append(Event("died", time, cause=cause))
+        self.record(time, "died", self.position, cause)
         if self.flag:
             self.flag.drop(self, time)
 
     def command(self, command: Command) -> None:
         if isinstance(command, Move):
-            first, then = command.first, command.then or command.first
-            self._move[0] = first[0], first[1], then[0], then[1], 2
+            self._order_move(command)
         elif isinstance(command, Jump):
-            if self.on_ground:
-                self._order_jump(command)
+            self._order_jump(command, self.world.time)
         elif isinstance(command, Stop):
-            self._move[0] = 0, 0, 0, 0, 0
+            self._order_stop()
         else:
             self.spawn()
 
     def stride(self, dx: float, dy: float, jump: Jump | None = None) -> None:
-        """Move by this much, or else jump that way and stand where it lands."""
-        x, y, _, _, _, _, _, grounded = self._state.item()
-        self._move[0] = x + dx, y + dy, 0, 0, 1 if grounded or not jump else 0
-        if jump and grounded:
-            self._order_jump(jump, leaps=True)
+        """A quicker way to command a `Move` by this much, and then the `jump`."""
+        x, y = self._state.item()[:2]
+        self._move[0] = x + dx, y + dy, 0, 0, 1, 0
+        if jump:
+            self._order_jump(jump, self.world.time)
 
-    def _order_jump(self, jump: Jump, leaps: bool = False) -> None:
-        force = inf if jump.force is None else jump.force
-        second = min(force - rules.JUMP_SPEED, rules.SECOND_JUMP_SPEED) if jump.double else 0
-        second_at = self.world.time + jump.delay if second > 0 else inf
-        self._jump[0] = min(force, rules.JUMP_SPEED), second, second_at, leaps
+    def record(self, time: float, kind: GameEventKind, position: Point, detail: int | str) -> None:
+        if self.world.on_event:
+            self.world.on_event(self, GameEvent(time, kind, position, detail))
 
     def observe(self) -> Observation:
         x, y, z, vx, vy, vz, health, grounded = self._state.item()
@@ -254,9 +232,9 @@ class Player:
         return events
 
     def sample(self) -> Sample:
-        health, distance, islands, x, y, z = self._record.item()
-        time = self.world.time
-        return Sample(time, health, self.deaths, distance, self.captures, islands, x, y, z)
+        health, distance, islands, x, y, z, grounded = self._record.item()
+        counts = health, self.deaths, distance, self.captures, islands
+        return Sample(self.world.time, *counts, x, y, z, 1 - grounded, 1 if self.flag else 0)
 
     def apply_event(self, time: float, kind: int, index: int, amount: int) -> None:
         """Act on one event from the compiled step."""
@@ -264,6 +242,7 @@ class Player:
             self.events.append(Event("damaged", time, amount, None, self.world.causes[index]))
         elif kind == PICKED_UP:
             self.events.append(Event("picked_up", time, amount, index))
+            self.record(time, "picked_up", self.world.level.items[index].position, index)
         elif kind == TOUCHED_FLAG:
             self.world.flags[index].touch(self, time)
         elif kind == DIED:
@@ -273,37 +252,6 @@ class Player:
         else:
             self.events.append(Event(_MOVEMENTS[kind], time))
 
-    @property
-    def position(self) -> Point:
-        return self._state.item()[:3]
-
-    @property
-    def velocity(self) -> Point:
-        return self._state.item()[3:6]
-
-    @property
-    def health(self) -> int:
-        return self._state.item()[6]
-
-    @property
-    def on_ground(self) -> bool:
-        return self._state.item()[7] == 1
-
-    @property
-    def islands(self) -> int:
-        return self._record.item()[2]
-
-    @property
-    def facing(self) -> float:
-        """In radians from the x axis: the way that it last ran."""
-        return atan2(self.body["face_y"].item(), self.body["face_x"].item())
-
-    @property
-    def volume(self) -> int | None:
-        """The index of the liquid that it touches."""
-        volume = self.body["volume"].item()
-        return volume if volume >= 0 else None
-
 
 class TeamFlag:
     """One team's flag. It keeps its `row` of the arena up to date, so that bodies can touch it."""
@@ -312,6 +260,7 @@ class TeamFlag:
         self.team, self.home = team, home
         self._things, self._row = things, row
         self.holder: Player | None = None
+        self._taken_by: Player | None = None
         self._put(home, back_at=inf)
 
     @property
@@ -320,27 +269,36 @@ class TeamFlag:
             return SeenFlag("held", self.holder.position)
         return SeenFlag("home" if self.back_at == inf else "dropped", self._position)
 
-    def send_home(self) -> None:
+    def reset(self) -> None:
         if self.holder or self.back_at < inf:
             self._put(self.home, back_at=inf)
+
+    def send_home(self, now: float) -> None:
+        if self._taken_by:
+            self._taken_by.record(now, "flag_returned", self.home, self.team)
+        self.reset()
 
     def drop(self, holder: Player, now: float) -> None:
         """A flag that would fall, or lie in a liquid, goes home at once."""
         if holder.on_ground and holder.volume is None:
             self._put(holder.position, back_at=now + DROPPED_SECONDS)
+            holder.record(now, "flag_dropped", holder.position, self.team)
         else:
-            self.send_home()
+            self.send_home(now)
 
     def touch(self, player: Player, now: float) -> None:
         if self.holder:
             return
         if player.team != self.team:
-            self.holder, self.back_at, player.flag = player, inf, self
+            self.holder = self._taken_by = player
+            self.back_at, player.flag = inf, self
             player.events.append(Event("took_flag", now))
+            player.record(now, "took_flag", self._position, self.team)
         elif self.back_at < inf:
-            self.send_home()
+            self.send_home(now)
         elif player.flag:
-            player.flag.send_home()
+            player.record(now, "captured", self.home, player.flag.team)
+            player.flag.reset()
             player.captures += 1
             player.world.team_scores[self.team] += 1
             player.events.append(Event("captured", now))
@@ -356,35 +314,35 @@ class LazyView(View):
     """Each part is the player's view at the time when it is first read."""
 
     def __init__(self, player: Player) -> None:
-        self._player = player
+        self.player = player
 
     @cached_property
     def items(self) -> dict[int, bool]:  # type: ignore[override]
-        world = self._player.world
+        world = self.player.world
         return {item: world.item_present(item) for item in self._visible(world.item_spots)}
 
     @cached_property
     def lifts(self) -> dict[int, float]:  # type: ignore[override]
-        spots = self._player.world.lift_spots()
+        spots = self.player.world.lift_spots()
         return {lift: float(spots[lift, 2]) for lift in self._visible(spots)}
 
     @cached_property
     def flags(self) -> dict[int, SeenFlag]:  # type: ignore[override]
-        world = self._player.world
+        world = self.player.world
         flags = [world.flag(team) for team in range(len(world.level.flags))]
         seen = self._visible([flag.position for flag in flags])
         return {i: flag if i in seen else SeenFlag(flag.state) for i, flag in enumerate(flags)}
 
     @cached_property
     def bots(self) -> list[SeenBot]:  # type: ignore[override]
-        others = [p for p in self._player.world.players if p.alive and p is not self._player]
+        others = [p for p in self.player.world.players if p.alive and p is not self.player]
         seen = (others[i] for i in self._visible([other.position for other in others]))
         return [SeenBot(other.name, other.team, other.position, other.velocity) for other in seen]
 
     def _visible(self, places: object) -> list[int]:
         spots = np.asarray(places, np.float64).reshape(-1, 3)
         seen = np.zeros(len(spots), np.bool_)
-        look(self._player.world.arena, self._player.body, spots, seen)
+        look(self.player.world.arena, self.player.body, spots, seen)
         return seen.nonzero()[0].tolist()
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
-from botbench.adapters.detours import detour_task
+from botbench.adapters.detours import GRAPHS, detour_task
 from botbench.adapters.planner import Planner
 from botbench.bots.planner import PlannerBot
 from botbench.core.check import check_plan
@@ -17,7 +17,6 @@ from botbench.families.generated import family_level
 from botbench.planning.result import Result
 from tests.bots.arena import episode, events
 
-GRAPHS = st.sampled_from(["contracted", "full"])
 SEEDS = st.integers(0, 10**6)
 
 
@@ -58,7 +57,7 @@ def legal_steps(problem):
         if damage < problem.health
     ]
     for medkit in set(np.flatnonzero(problem.medkits[:, 0] == here).tolist()) - {*problem.taken}:
-        health = min(problem.health + int(problem.medkits[medkit, 1]), 100)
+        health = min(problem.health + int(problem.medkits[medkit, 1]), problem.max_health)
         steps.append((["take", medkit], {"health": health, "taken": (*problem.taken, medkit)}))
     if here == problem.flag and not problem.has_flag:
         steps.append((["grab"], {"has_flag": True, "taken": ()}))
@@ -89,13 +88,17 @@ def levels(family, sizes):
     return st.builds(family_level, st.just(family), sizes, SEEDS)
 
 
-@pytest.mark.parametrize(("family", "sizes"), [("water", 64), ("water-forced", 64), ("flood", 24)])
-@settings(max_examples=15, phases=[Phase.generate])  # Shrinking a level takes minutes.
-@given(data=st.data(), graph=GRAPHS, seed=SEEDS)
-def test_any_checked_plan_captures_the_flag(family, sizes, data, graph, seed):
-    level = data.draw(levels(family, st.integers(1, sizes)))
+SIZES = {"water": 64, "water-forced": 64, "flood": 24, "marsh": 16, "moat": 12}
+
+
+@pytest.mark.parametrize("graph", GRAPHS)
+@pytest.mark.parametrize("family", SIZES)
+@settings(max_examples=6, phases=[Phase.generate])  # Shrinking a level takes minutes.
+@given(data=st.data(), seed=SEEDS)
+def test_any_checked_plan_captures_the_flag(family, graph, data, seed):
+    level = data.draw(levels(family, st.integers(2, SIZES[family])))
     gentler = data.draw(st.integers(0, 3))
-    level = with_damage(level, max(level.volumes[0].damage - gentler, 1))
+    level = made_gentler(level, gentler)
     level = starting_at(level, data.draw(st.sampled_from([s for s in level.starts if s.team == 0])))
     problem = detour_task(known_map(level), graph).problem
     cheapest = labels().plan(problem).plan
@@ -112,9 +115,12 @@ def starting_at(level, start):
     return level.model_copy(update={"starts": (start,)})
 
 
-def with_damage(level, damage):
+def made_gentler(level, less):
     """Gentler water leaves room for plans that stray."""
-    volumes = tuple(volume.model_copy(update={"damage": damage}) for volume in level.volumes)
+    volumes = tuple(
+        volume.model_copy(update={"damage": max(volume.damage - less, 1)})
+        for volume in level.volumes
+    )
     return level.model_copy(update={"volumes": volumes})
 
 
