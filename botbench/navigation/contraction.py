@@ -153,7 +153,8 @@ class _LabelSearch:
         same_liquid = known.wet_points[longer["node"]] & (hazard == longer["hazard"])
         longer["reentries"] += self.reentry[edge] + hazard * ((longer["wet"] > 0) & ~same_liquid)
         longer["wet"] += known.wet_lengths[edge] + self.losses(longer, edge)
-        longer["halts"] += ~known.wet_points[longer["node"]] | (longer["parent"] < 0)
+        enters = (hazard > 0) & ~known.wet_points[longer["node"]]
+        longer["halts"] += enters | (longer["parent"] < 0)
         longer["edge"] = edge
         longer["node"], longer["parent"] = known.edges[edge, 1], numbers[parent]
         longer["hazard"] = np.maximum(longer["hazard"], hazard)

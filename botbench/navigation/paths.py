@@ -83,7 +83,8 @@ def with_shortcuts(known: KnownMap) -> KnownMap:
 
     around = apart(entry, corner) + apart(corner, leaving)
     cuts = (entry != leaving) & (apart(entry, leaving) < (1 - LEAST_SAVING) * around)
-    cuts &= ~np.isin(corner, known.edges[at_a_shaft, :2])
+    by_a_lift = np.isin(known.edges[:, :2], known.edges[at_a_shaft, :2]).any(axis=1)
+    cuts &= ~np.isin(corner, known.edges[by_a_lift, :2])
     tails = np.concatenate([dry[:, 0], door, entry[cuts]])
     heads = np.concatenate([door, dry[:, 1], leaving[cuts]])
     return replace(

@@ -80,8 +80,9 @@ def _run(body: Record, dx: float, dy: float, distance: float, friction: float) -
         body.vx, body.vy = speed * dx, speed * dy
         seconds, speed = _run_straight(speed, distance, body.legs == 1, braking)
         return seconds, speed * dx, speed * dy
-    would_circle = across * across >= braking * distance
-    if would_circle or (body.legs == 1 and speed * speed >= 2 * braking * distance):
+    would_circle = 2 * across * across >= braking * distance
+    must_halt = body.legs == 1 and distance <= max(speed * speed / (2 * braking), ARRIVAL_RADIUS)
+    if would_circle or must_halt:
         seconds = min(TICK_SECONDS, speed / braking)
         kept = 1 - braking * seconds / speed
         return seconds, body.vx * kept, body.vy * kept

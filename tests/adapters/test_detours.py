@@ -138,7 +138,7 @@ def test_a_drain_is_allowed_for_while_waiting_for_a_medkit():
 
 def test_a_drain_hurts_on_dry_edges_too():
     level = level_of(DamagePerSec=0).model_copy(update={"physics": Physics(drain=3)})
-    assert (0, 1, 3332, 3 * 8) in crossings_of(detour_task(known_map(level)))
+    assert (0, 1, 3332, 3 * 9) in crossings_of(detour_task(known_map(level)))
 
 
 @pytest.mark.parametrize("graph", GRAPHS)

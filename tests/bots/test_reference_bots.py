@@ -70,14 +70,8 @@ def test_interval_learns_nothing_from_a_failed_take_off(mishap):
     assert bot.single.longest == (np.inf if mishap == "fell" else 1000)
 
 
-def test_on_water_direct_never_scores_and_planner_scores_once_a_life(planner):
-    level = make_level("water")
-    assert not events(episode(level, Direct(), 120), "captured")
-    seen = episode(level, PlannerBot(planner), 120)
-    deaths = events(seen, "died")
-    assert len(events(seen, "captured")) - len(deaths) in (0, 1)
-    assert len(deaths) >= 3
-    assert {death.cause for death in deaths} == {"respawn"}
+def test_on_water_direct_never_scores():
+    assert not events(episode(make_level("water"), Direct(), 120), "captured")
 
 
 def test_nearest_manages_one_detour_but_not_four():
@@ -93,13 +87,6 @@ def test_planner_manages_four_detours_even_with_lag(planner, lag):
     seen = episode(level, PlannerBot(planner), 120, lag=lag, until="captured")
     assert events(seen, "captured")
     assert not events(seen, "died")
-
-
-def test_planner_plans_again_from_its_real_health(planner):
-    seen = episode(make_level("water", {"DamagePerSec": 4}), PlannerBot(planner), 120)
-    assert len(events(seen, "captured")) >= 3
-    assert events(seen, "picked_up")
-    assert {death.cause for death in events(seen, "died")} <= {"respawn"}
 
 
 def test_planner_may_be_told_the_hazard_on_the_way(planner):

@@ -1,10 +1,11 @@
-from math import dist
+from math import cos, dist, radians, sin
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from botbench.core.rules import RUN_UP, turn_loss
 from botbench.generators.catalog import make_level
 from botbench.sim.protocol import Jump, Move, Stop
 from botbench.sim.world import World
@@ -13,23 +14,79 @@ from tests.sim.levels import play, room, times
 FAR = Move((5900, 500, 0))
 
 
+def running(level):
+    """At full speed along x, with half a second gone."""
+    return play(level, FAR, seconds=0.5)
+
+
+def on_ice(friction):
+    return room(
+        [(0, 0, 0)], room=(-9000, -9000, 0, 9000, 9000, 900), physics={"ground_friction": friction}
+    )
+
+
 def flight(level, jump):
     """The height and length of a running jump."""
-    player = play(level, FAR, jump)
-    heights = []
-    while not player.on_ground:
-        player.world.step(0.002)
+    player = running(level)
+    start, heights = player.position[0], []
+    player.command(jump)
+    while not heights or not player.on_ground:
+        player.world.step(0.001)
         heights.append(player.position[2])
-    return max(heights), 440 * times(player, "landed")[0]
+    return max(heights), player.position[0] - start
 
 
-def test_runs_at_440_through_both_points_and_halts():
+def test_from_rest_it_reaches_440_in_215_ms_over_47_units():
+    player = play(room(), FAR, seconds=0.1)
+    assert player.velocity == pytest.approx((204.8, 0, 0))
+    player.world.run_until(0.215)
+    assert player.velocity == (440, 0, 0)
+    assert player.position[0] - 100 == pytest.approx(47.3, abs=0.05)
+
+
+def test_it_swings_round_the_first_point_and_halts_on_the_second():
     player = play(room(), Move((540, 500, 0), (540, 900, 0)), seconds=1.5)
-    assert player.position == pytest.approx((540, 720, 0), abs=1e-3)
-    assert player.velocity == (0, 440, 0)
+    assert 545 < player.position[0] < 565
+    assert dist(player.velocity, (0, 0, 0)) == pytest.approx(440)
     player.world.step(2)
     assert (player.position, player.velocity) == ((540, 900, 0), (0, 0, 0))
-    assert player.sample().distance == pytest.approx(840, abs=1e-3)
+
+
+@pytest.mark.parametrize(("friction", "slide"), [(8, 27), (2, 107.5), (0, 2200)])
+def test_after_a_stop_friction_brakes(friction, slide):
+    player = play(on_ice(friction), Move((5000, 0, 0)), seconds=1)
+    start = player.position[0]
+    player.command(Stop())
+    player.world.step(5)
+    assert player.position[0] - start == pytest.approx(slide, rel=0.01)
+
+
+@pytest.mark.parametrize("friction", [1, 4, 8, 16])
+@pytest.mark.parametrize("degrees", [30, 90, 135, 180])
+def test_a_turn_loses_what_the_rule_says(degrees, friction):
+    heading = np.array([cos(radians(degrees)), sin(radians(degrees)), 0])
+    corner = np.array([1000, 0, 0])
+    player = play(on_ice(friction), Move(corner, corner + 3000 * heading), seconds=8)
+    lost = 440 * 8 - RUN_UP - 1000 - (player.position - corner) @ heading
+    assert turn_loss(degrees, friction) - 25 < max(lost, 0) <= turn_loss(degrees, friction) + 0.5
+
+
+@pytest.mark.parametrize("friction", [0, 0.5, 8, 100])
+def test_it_comes_to_rest_on_any_point_from_any_run(friction):
+    random, player = np.random.default_rng(0), play(on_ice(friction))
+    for scale in np.geomspace(0.01, 300, 300):
+        player.spawn()
+        player.command(Move((5000, 0, 0)))
+        player.world.step(random.uniform(0, 0.3))
+        first, then = player.position + random.normal(0, scale, (2, 3)) * (1, 1, 0)
+        player.command(Move(first, then) if random.random() < 0.5 else Move(then))
+        player.world.step(8)
+        assert (player.position, player.velocity) == (tuple(then), (0, 0, 0))
+
+
+def test_a_standing_jump_has_only_the_air_control():
+    player = play(room(), FAR, Jump(), seconds=0.5)
+    assert player.velocity[0] == pytest.approx(0.35 * 2048 * 0.5)
 
 
 @pytest.mark.parametrize(
@@ -52,19 +109,22 @@ def test_a_late_second_jump_is_a_second_hop():
 
 
 def test_a_jump_in_the_air_is_ignored_and_stop_waits_for_the_landing():
-    player = play(room(), FAR, Jump(), seconds=0.3)
+    player = running(room())
+    start = player.position[0]
+    player.command(Jump())
+    player.world.step(0.3)
     player.command(Jump())
     player.command(Stop())
     player.world.step(2)
-    assert player.position == pytest.approx((415, 500, 0), abs=0.1)
+    assert player.position == pytest.approx((start + 315 + 27, 500, 0), abs=0.5)
 
 
 def test_sideways_gravity_pulls_only_in_the_air():
     player = play(room(gravity=(500, 0, -950)), seconds=1)
     assert player.position == (100, 500, 0)
     player.command(Jump())
-    player.world.step(1)
-    assert player.position[0] - 100 == pytest.approx(250 * (680 / 950) ** 2, rel=0.06)
+    player.world.step(0.7)
+    assert player.position[0] - 100 == pytest.approx(250 * 0.7**2, rel=0.001)
 
 
 def test_upward_gravity_pins_a_jumper_to_the_ceiling():

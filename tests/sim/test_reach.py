@@ -1,5 +1,6 @@
 import pytest
 
+from botbench.core.rules import RUN_UP
 from botbench.sim.protocol import Jump, Move
 from botbench.sim.reach import longest_jump, reachable_islands
 from tests.sim.levels import play, room
@@ -10,9 +11,11 @@ from tests.sim.levels import play, room
 def test_an_island_is_reachable_just_if_the_best_jump_lands_on_it(gravity, slack):
     near = 200 + 50 + longest_jump(gravity) * (1 - slack / 1000)
     islands = [(0, 400, 0, 200, 600, 200), (near, 400, 0, near + 200, 600, 200)]
-    level = room([(224.9, 500, 200)], gravity=(0, 0, -gravity), islands=islands)
+    level = room([(224.9 - RUN_UP, 500, 200)], gravity=(0, 0, -gravity), islands=islands)
     best = Jump(double=True, delay=680 / gravity)
-    player = play(level, Move((near + 100, 500, 200)), best, seconds=6)
+    player = play(level, Move((near + 100, 500, 200)), seconds=440 / 2048)
+    player.command(best)
+    player.world.step(6)
     assert player.sample().islands == reachable_islands(level).sum() == (2 if slack > 0 else 1)
 
 

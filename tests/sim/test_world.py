@@ -12,6 +12,8 @@ FLAGS = {
     "starts": [{"node": 0, "team": 0}, {"node": 1, "team": 1}],
     "flags": [{"node": 0, "team": 0}, {"node": 1, "team": 1}],
 }
+START = 440 / 2048 / 2
+"""The time lost by starting from rest."""
 RAID = Move((980, 500, 0), (100, 500, 0))
 LIFT = {
     "points": [(100, 500, 0), (500, 500, 0), (500, 500, 300), (800, 500, 300)],
@@ -31,7 +33,7 @@ def test_a_crossing_costs_what_the_rule_says(length, cut):
 def test_pain_comes_on_entry_and_then_each_second():
     level = room(volumes=[water((565, 0, 0, 2000, 1000, 8))])
     player = play(level, Move((1000, 500, 0)), seconds=3.5)
-    assert times(player, "damaged") == pytest.approx([1, 2, 3], abs=1e-5)
+    assert times(player, "damaged") == pytest.approx([1 + START, 2 + START, 3 + START])
     assert player.volume == 0
 
 
@@ -48,15 +50,15 @@ def test_lava_kills_on_the_third_hit_and_the_bot_starts_again():
     lava = {"liquid": "lava", "damage": 40, "boxes": [(565, 0, 0, 2000, 1000, 8)]}
     player = play(room(volumes=[lava]), Move((1000, 500, 0)), seconds=4)
     assert [(e.kind, e.cause) for e in player.events[-2:]] == [("died", "lava"), ("spawned", "")]
-    assert player.first_death == pytest.approx(3)
+    assert player.first_death == pytest.approx(3 + START)
     assert (player.position, player.health, player.deaths) == ((100, 500, 0), 100, 1)
-    assert player.sample().distance == pytest.approx(900)
+    assert player.sample().distance == pytest.approx(900, abs=0.01)
 
 
 def test_a_medkit_heals_up_to_100_and_returns_after_30_seconds():
     player = play(room(items=[medkit(597)], drain=2), Move((597, 500, 0)), seconds=32)
     pickups = [(e.time, e.amount) for e in player.events if e.kind == "picked_up"]
-    assert pickups == [(pytest.approx(1), 4), (pytest.approx(31), 25)]
+    assert pickups == [(pytest.approx(1 + START), 4), (pytest.approx(31 + START), 25)]
     assert not player.world.item_present(0)
 
 
@@ -70,7 +72,7 @@ def test_a_healthy_bot_leaves_a_medkit_but_takes_a_vial():
 def test_bringing_the_flag_home_scores():
     player = play(room(**FLAGS), RAID, seconds=2)
     assert player.observe().has_flag
-    player.world.step(2)
+    player.world.step(2.5)
     assert (player.captures, player.world.team_scores) == (1, [1, 0])
     assert player.world.flag(1).state == "home"
 
@@ -95,7 +97,7 @@ def test_a_flag_dropped_in_water_goes_home_at_once():
     player = play(room(**FLAGS, volumes=[water((300, 0, 0, 800, 1000, 8))]), RAID, seconds=3)
     assert player.world.flag(1).state == "held"
     player.command(Respawn())
-    assert (player.world.flag(1).state, player.deaths) == ("home", 1)
+    assert (player.world.flag(1).state, player.deaths) == ("home", 0)
 
 
 def test_a_lift_carries_a_bot_that_halts_on_it_and_returns():
@@ -145,3 +147,25 @@ def test_a_reset_world_plays_like_a_new_one():
     player.command(RAID)
     player.world.step(3)
     assert (player.sample(), player.observe()[:-1]) == first
+
+
+def test_the_game_reports_its_events_with_their_places():
+    level = room(**FLAGS, items=[medkit(300, kind="mini_health_pack")])
+    player, events = play(level, RAID), []
+    world = player.world
+    world.on_event = lambda whose, event: events.append(event)
+    world.step(5)
+    player.command(Move((980, 500, 0), (700, 500, 0)))
+    world.step(5)
+    player.command(Respawn())
+    world.step(30)
+    assert [event[1:] for event in events[:7]] == [
+        ("picked_up", (300, 500, 0), 0),
+        ("took_flag", (980, 500, 0), 1),
+        ("captured", (100, 500, 0), 1),
+        ("took_flag", (980, 500, 0), 1),
+        ("died", (700, 500, 0), "respawn"),
+        ("flag_dropped", (700, 500, 0), 1),
+        ("flag_returned", (980, 500, 0), 1),
+    ]
+    assert (events[0].until - events[0].time, events[6].time) == pytest.approx((30, 35))
