@@ -1,5 +1,6 @@
 """HiGHS as a dual simplex method that is changed a little and run again, many times."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -57,8 +58,15 @@ class Simplex:
     def bound_row(self, row: int, lower: float, upper: float) -> None:
         self._highs.changeRowBounds(row, lower, upper)
 
-    def solve(self) -> tuple[Floats, Floats, Floats]:
-        """The values of the columns, and the values and duals of the rows."""
+    def bound_columns(self, columns: Ints, lower: Floats, upper: Floats) -> None:
+        self._highs.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper)
+
+    def solve(self, cutoff: float = math.inf) -> tuple[Floats, Floats, Floats]:
+        """The values of the columns, and the values and duals of the rows.
+
+        It may stop once the objective is above `cutoff`. Only the duals are of use then.
+        """
+        self._highs.setOptionValue("objective_bound", float(cutoff))
         for _ in range(2):
             if self._finish():
                 answer = self._highs.getSolution()
@@ -83,7 +91,7 @@ class Simplex:
     def _finish(self) -> bool:
         for _ in range(_CALLS_PER_SOLVE):
             if (status := self._run(_PIVOTS_PER_CALL)) != _STATUS.kIterationLimit:
-                return bool(status == _STATUS.kOptimal)
+                return status in (_STATUS.kOptimal, _STATUS.kObjectiveBound)
         return False
 
     def _run(self, pivots: int) -> Any:
