@@ -18,14 +18,14 @@ from botbench.core.errors import IllegalPlan
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels import (
     Labels,
-    beam,
+    annealing,
     contraction,
     portfolio,
+    relaxation,
     rounds,
     search,
+    separation,
 )
-from botbench.planning.solvers.labels.incumbent import IncumbentWalk
-from botbench.planning.solvers.labels.network import Network
 from tests.planning.solvers.exhaustive import (
     cheapest_cost,
     gated_problem,
@@ -33,7 +33,6 @@ from tests.planning.solvers.exhaustive import (
     tempting_problem,
 )
 from tests.planning.solvers.shafts import shaft_problem
-from tests.planning.solvers.vials import vial_problem
 
 
 def solve(problem, **limit):
@@ -64,7 +63,7 @@ def one_way(edges, medkits, health, max_health=100):
 
 
 def gathering(size, needed, way_round=False):
-    """Hard for this method: a gate needs the health of many medkits that all lie close together."""
+    """Hard for labels: a gate needs the health of many medkits that all lie close together."""
     rng = random.Random(1)
     edges = [[*pair, rng.randint(10, 100), 1] for pair in permutations(range(size), 2)]
     edges.append([0, size, 1, needed])
@@ -93,7 +92,7 @@ def test_agrees_with_exhaustive_search(make, count):
         (search, "WORK_PER_SLICE", 0.1),
         (portfolio, "PATIENCE", 0),
         (rounds, "ROUND_WORK", 0),
-        (portfolio, "FEASIBILITY_SHARE", 0),
+        (portfolio, "FEASIBILITY", 0.01),
         (portfolio, "FEASIBILITY_LABELS", 4),
         (contraction, "SPARE_PATHS", -1),
     ],
@@ -154,39 +153,12 @@ def test_sixteen_medkits_are_settled_however_they_lie(needed, status):
     assert solve(gathering(16, needed), work=1_000_000).status == status
 
 
-@pytest.mark.parametrize("gate", [40, 50, 60])
-def test_rounds_and_beams_agree_on_crowded_vials(monkeypatch, gate):
-    problem = vial_problem(9, gate, seed=gate)
-    monkeypatch.setattr(portfolio, "PATIENCE", math.inf)
-    by_rounds = proved_cost(problem)
-    monkeypatch.setattr(portfolio, "PATIENCE", 0)
-    monkeypatch.setattr(portfolio, "BEAM_SHARE_IF_FEW", 10**6)
-    assert proved_cost(problem) == by_rounds
-
-
 def test_counting_shows_that_many_medkits_are_too_few():
     assert solve(gathering(50, needed=212), work=500_000).status == "unsolvable"
 
 
-@pytest.mark.parametrize("table_kits", [-1, 18])
-@pytest.mark.parametrize("make", [tangled_problem, tempting_problem, gated_problem])
-def test_beams_alone_never_overstate_their_bound_and_end_at_the_optimum(
-    monkeypatch, make, table_kits
-):
-    monkeypatch.setattr(beam, "WIDTHS", (1, 3, 10_000))
-    monkeypatch.setattr(beam, "MOST_TABLE_KITS", table_kits)
-    for seed in range(9000, 9080):
-        problem = make(seed)
-        best, network = cheapest_cost(problem), Network(problem, Deadline())
-        incumbent = IncumbentWalk(network)
-        for _ in beam.widen(incumbent):
-            assert best is None or incumbent.bound <= best, seed
-        assert incumbent.is_settled, seed
-        assert best == (incumbent.walk and check_plan(problem, incumbent.walk.plan(network)).cost)
-
-
 def test_out_of_work_it_gives_its_plan_and_bound_and_the_same_every_time():
-    problem, offers = gathering(30, needed=120, way_round=True), []
+    problem, offers = gathering(100, needed=390, way_round=True), []
     answer = solve(problem, work=100_000, on_offer=lambda *offer: offers.append(offer))
     assert answer.status == "feasible"
     assert 0 < answer.bound < check_plan(problem, answer.plan).cost
@@ -214,7 +186,7 @@ def test_whenever_it_is_stopped_its_claims_hold():
 
 
 def test_stops_soon_after_its_work_limit_or_its_time():
-    problem, deadline = gathering(30, needed=130), Deadline(work=50_000)
+    problem, deadline = gathering(100, needed=409), Deadline(work=50_000)
     assert Labels().solve(problem, deadline, 0).status == "timeout"
     assert -10_000 < deadline.work_left <= 0
     assert solve(problem, seconds=0.05, work=math.inf).status == "timeout"
@@ -224,7 +196,7 @@ def test_stops_soon_after_its_work_limit_or_its_time():
 def test_out_of_room_it_gives_what_it_has(monkeypatch, way_round):
     monkeypatch.setattr(portfolio, "MAIN_LABELS", 3000)
     monkeypatch.setattr(portfolio, "FEASIBILITY_LABELS", 3000)
-    monkeypatch.setattr(beam, "WIDTHS", (10,))
+    monkeypatch.setattr(portfolio, "MOST_KITS", 0)
     answer = solve(gathering(30, needed=130, way_round=way_round))
     assert answer.status == ("feasible" if way_round else "gave_up")
     assert "limit" in answer.message
@@ -257,11 +229,11 @@ def test_a_small_problem_takes_little_memory_and_gives_it_back():
 def test_warming_up_compiles_all_that_is_ever_needed():
     Labels().warm_up("detour")
     kernels = [search.advance, search.ancestry, contraction._grow_trees]
-    kernels += [beam.visit, beam._improve]
+    kernels += [annealing._anneal, separation._send_all, relaxation._add_rows]
     assert all(kernel.signatures for kernel in kernels)
     for problem in gathering(12, 55), replace(tangled_problem(1), health=np.int32(1)):
         solve(problem)
-    assert [len(kernel.signatures) for kernel in kernels] == [1] * 5
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * 6
 
 
 def test_naming_the_solver_does_not_load_numba():

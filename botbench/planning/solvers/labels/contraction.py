@@ -20,8 +20,12 @@ PATH = np.dtype(
      ("is_shortcut", "?")],
     align=True,
 )  # fmt: skip
+SEEN = np.dtype([("cost", "i8"), ("damage", "i4"), ("least_damage", "i4")])
+"""For each node, the safest path there that was queued, and the least damage of those settled."""
 SPARE_PATHS = 2_000_000
 """With this many more paths than edges, shortcuts are a greater burden than the nodes were."""
+ALL_PAIRS_EFFORT = 4
+"""How many times the effort of a contraction is allowed for all pairs."""
 FAIR_SAMPLE = 16
 """One part in this many."""
 TICKS_PER_PATH, TICKS_PER_SLICE, TICKS_PER_WORK, EDGES_PER_WORK = 30, 1_000_000, 240, 5
@@ -48,12 +52,18 @@ class Shortcuts:
         return edges[::-1]
 
 
-def contract(edges: Ints, key_nodes: Ints, max_health: int, deadline: Deadline) -> Shortcuts:
-    """Keeps every node if the shortcuts would take too much room or time."""
+def contract(
+    edges: Ints, key_nodes: Ints, max_health: int, deadline: Deadline, *, all_pairs: bool = False
+) -> Shortcuts:
+    """With `all_pairs`, paths go on past key nodes, and the empty path counts too.
+
+    If the shortcuts would take too much room or time, it keeps every node and edge instead.
+    """
     whole = _usable_graph(edges, key_nodes, max_health)
     deadline.spend(len(edges) / EDGES_PER_WORK)
     keys = np.searchsorted(whole.nodes, np.unique(key_nodes))
-    paths = _paths(whole, keys, max_health, deadline) if len(keys) < len(whole.nodes) else None
+    is_wanted = all_pairs or len(keys) < len(whole.nodes)
+    paths = _paths(whole, keys, max_health, all_pairs, deadline) if is_wanted else None
     if paths is None:
         return whole
     last_path = np.flatnonzero(paths["is_shortcut"])
@@ -83,7 +93,7 @@ def _usable_graph(edges: Ints, key_nodes: Ints, max_health: int) -> Shortcuts:
 
 
 def _paths(
-    graph: Shortcuts, keys: Ints, max_health: int, deadline: Deadline
+    graph: Shortcuts, keys: Ints, max_health: int, all_pairs: bool, deadline: Deadline
 ) -> NDArray[np.void] | None:
     """The trees of paths from all key nodes, or None if they take too much room or time."""
     first_edge = np.searchsorted(graph.edges[:, 0], np.arange(len(graph.nodes) + 1))
@@ -92,8 +102,10 @@ def _paths(
     most_paths = SPARE_PATHS + len(graph.edges)
     capacity = min(most_paths, 1000 + 200 * len(graph.edges))
     paths, heap = np.empty(capacity, PATH), new_heap(capacity)
-    least_damage = np.full(len(graph.nodes), max_health, np.int64)
-    trees = (first_edge, graph.edges, is_key, keys, max_health, least_damage, paths, heap)
+    seen = np.zeros(len(graph.nodes), SEEN)
+    seen["least_damage"] = seen["damage"] = max_health
+    trees = (first_edge, graph.edges, is_key, keys, max_health, all_pairs, seen, paths, heap)
+    most_ticks = TICKS_PER_PATH * most_paths * (ALL_PAIRS_EFFORT if all_pairs else 1)
     begun = root = count = effort = 0
     ticks = TICKS_PER_SLICE
     while ticks >= TICKS_PER_SLICE:  # only the last slice is short
@@ -102,7 +114,7 @@ def _paths(
         effort += ticks
         # The trees so far foretell the rest, once they are a fair sample.
         foretold = effort * min(len(keys) / begun, FAIR_SAMPLE)
-        if count == capacity or foretold > TICKS_PER_PATH * most_paths or deadline.expired():
+        if count == capacity or foretold > most_ticks or deadline.expired():
             return None
     return paths[:count]
 
@@ -114,7 +126,8 @@ def _grow_trees(
     is_key: NDArray[np.bool_],
     sources: Ints,
     max_health: int,
-    least_damage: Ints,
+    all_pairs: bool,
+    seen: NDArray[np.void],
     paths: NDArray[np.void],
     heap: Heap,
     begun: int,
@@ -131,7 +144,8 @@ def _grow_trees(
             if begun == len(sources):
                 break
             for index in range(root, count):
-                least_damage[paths[index]["node"]] = max_health
+                there = seen[paths[index]["node"]]
+                there["least_damage"] = there["damage"] = max_health
             path = paths[count]
             path["source"] = path["node"] = sources[begun]
             path["cost"] = path["damage"] = 0
@@ -142,11 +156,11 @@ def _grow_trees(
         index = pop(heap)
         path, node = paths[index], paths[index]["node"]
         ticks += TICKS_PER_PATH
-        if path["damage"] < least_damage[node]:
-            least_damage[node] = path["damage"]
-            path["is_shortcut"] = is_key[node] and index != root
-            if not path["is_shortcut"]:
-                count = _branch(first_edge, edges, least_damage, paths, index, count, heap)
+        if path["damage"] < seen[node]["least_damage"]:
+            seen[node]["least_damage"] = path["damage"]
+            path["is_shortcut"] = is_key[node] and (all_pairs or index != root)
+            if all_pairs or not path["is_shortcut"]:
+                count = _branch(first_edge, edges, seen, paths, index, count, heap)
                 ticks += first_edge[node + 1] - first_edge[node]
     return begun, root, count, ticks
 
@@ -155,7 +169,7 @@ def _grow_trees(
 def _branch(
     first_edge: Ints,
     edges: Ints,
-    least_damage: Ints,
+    seen: NDArray[np.void],
     paths: NDArray[np.void],
     index: int,
     count: int,
@@ -164,10 +178,14 @@ def _branch(
     parent = paths[index]
     for edge in range(first_edge[parent["node"]], first_edge[parent["node"] + 1]):
         target, damage = edges[edge, 1], parent["damage"] + edges[edge, 3]
-        if damage < least_damage[target] and count < len(paths):
+        there, cost = seen[target], parent["cost"] + edges[edge, 2]
+        is_new = (damage < there["damage"]) | (cost < there["cost"])
+        if is_new & (damage < there["least_damage"]) and count < len(paths):
+            if damage <= there["damage"]:
+                there["cost"], there["damage"] = cost, damage
             path = paths[count]
             path["source"], path["node"] = parent["source"], target
-            path["cost"], path["damage"] = parent["cost"] + edges[edge, 2], damage
+            path["cost"], path["damage"] = cost, damage
             path["edge"], path["parent"], path["is_shortcut"] = edge, index, False
             push(heap, path["cost"], float(damage), count)
             count += 1

@@ -19,8 +19,6 @@ class IncumbentWalk:
     walk: NetworkWalk | None = None
     cost: int = UNREACHABLE
     bound: int = 0
-    guide: Ints | None = None
-    """Rows of a node, a health needed there and the least cost home, if the network is small."""
 
     @property
     def is_settled(self) -> bool:

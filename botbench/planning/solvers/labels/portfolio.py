@@ -1,113 +1,164 @@
-"""Share the deadline between the search for the cheapest plan and the search for any plan.
+"""Share the deadline between the methods, which all improve one incumbent.
 
-With costs ignored, a node keeps few labels, so near the edge of solvability a feasibility search
-finds a plan, or proves that there is none, long before the main search would.
+The rounds of the label search settle most problems, so they start alone. Where they prove slow,
+annealing and branch and cut join in, and the method with the best bound gets most of the work.
+While there is no plan, the rounds also run with all costs zero. A node then keeps few labels, so
+near the edge of solvability they find a plan, or prove that there is none, much sooner.
 """
 
 import time
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
 
 from botbench.core.detour import DetourProblem, Step
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.labels.beam import widen
+from botbench.planning.solvers.labels.annealing import Annealer
+from botbench.planning.solvers.labels.columns import Columns
+from botbench.planning.solvers.labels.fronts import UNREACHABLE
 from botbench.planning.solvers.labels.incumbent import IncumbentWalk
 from botbench.planning.solvers.labels.network import Network, Work
 from botbench.planning.solvers.labels.rounds import Rounds
+from botbench.planning.solvers.labels.stops import StopGraph
+from botbench.planning.solvers.tours import OutOfTime
 
 MAIN_LABELS, FEASIBILITY_LABELS = 2_048_000, 512_000
 """Each keeps two searches, and a label takes up to 144 bytes: 740 MB in all.
 Only a huge network gets more, since the first guide alone needs a few labels a node."""
-FEASIBILITY_SHARE = 2
-"""The feasibility search's work for each unit of the main search's."""
-PATIENCE = 20_000
-"""The rounds settle most problems with less work than this, so they start alone."""
-FEW_KITS = 20
-BEAM_SHARE_IF_FEW, BEAM_SHARE = 4, 1
-"""The beams' work for each unit of the rounds'. Only with few medkits are they sure to finish."""
+PATIENCE, PATIENCE_PER_PAIR = 5_000, 0.5
+"""The rounds' work before routes are tried, in all and for each pair of medkits."""
+MOST_KITS, MOST_COLUMNS = 1024, 80_000
+"""For annealing, and for branch and cut."""
+LEADER, FOLLOWER, FEASIBILITY = 1.0, 0.1, 2.0
+"""Shares of the work. The last is a multiple of the main rounds' share."""
 
 
-class Searcher:
-    def __init__(self, network: Network, most_labels: int) -> None:
-        self.incumbent = IncumbentWalk(network)
-        self.rounds = Rounds(self.incumbent, most_labels)
-        self.work = 0.0
-        self.is_over = False
-        share = BEAM_SHARE_IF_FEW if network.kits_per_layer <= FEW_KITS else BEAM_SHARE
-        self._job = _in_turn(self.rounds.play(), widen(self.incumbent), share)
-
-    def proceed(self) -> float:
-        """Do a little more, and say how much. It is over when settled or out of room."""
-        work = next(self._job, None)
-        self.is_over = work is None or self.incumbent.is_settled
-        self.work += work or 0
-        return work or 0
-
-
-def _in_turn(rounds: Work, beams: Work, share: float) -> Work:
-    owed = -share * PATIENCE
-    for work in rounds:
-        yield work
-        owed += share * work
-        while owed > 0 and (paid := next(beams, None)) is not None:
-            yield paid
-            owed -= paid
-    yield from beams
-
-
-def solve(problem: DetourProblem, deadline: Deadline) -> Answer:
+def solve(problem: DetourProblem, deadline: Deadline, *, with_labels: bool = True) -> Answer:
+    """Without labels, only annealing and branch and cut run."""
     began = time.perf_counter()
-    network = Network(problem, deadline)
-    main = Searcher(network, max(MAIN_LABELS, 3 * network.size))
-    feasibility = Searcher(network.without_costs(), FEASIBILITY_LABELS)
-    encoded = time.perf_counter()
-    plan, best = _share_deadline(main, feasibility, deadline), main.incumbent
-    stats = {
-        "encode_seconds": encoded - began,
-        "search_seconds": time.perf_counter() - encoded,
-        "expansions": main.rounds.expansions + feasibility.rounds.expansions,
-        "rounds": main.rounds.count + feasibility.rounds.count,
-    }
-    if plan is None and (best.is_settled or feasibility.incumbent.is_settled):
+    portfolio = _Portfolio(Network(problem, deadline), deadline, with_labels)
+    encoded, best = time.perf_counter(), portfolio.best
+    plan = portfolio.run()
+    times = {"encode_seconds": encoded - began, "search_seconds": time.perf_counter() - encoded}
+    stats = times | portfolio.counts()
+    if best.is_settled and plan is None:
         return Answer("unsolvable", stats=stats)
     if best.is_settled:
         return Answer("optimal", plan, best.cost, stats=stats)
-    if main.is_over:
-        status, message = "gave_up", "the search outgrew its limit on labels or on cost"
-    else:
+    if deadline.expired():
         status, message = "timeout", ""
+    else:
+        status, message = "gave_up", "the search outgrew its limit on labels or on cost"
     return Answer(status if plan is None else "feasible", plan, best.bound, message, stats)
 
 
-def warm_up(problem: DetourProblem) -> None:
-    solve(problem, Deadline())
-    for _ in widen(IncumbentWalk(Network(problem, Deadline()))):
-        pass
-
-
-def _share_deadline(main: Searcher, feasibility: Searcher, deadline: Deadline) -> list[Step] | None:
-    plan = planned = None
-    best = main.incumbent
-    while not deadline.expired() and (searcher := _whose_turn(main, feasibility)):
-        deadline.spend(searcher.proceed())
-        if searcher is feasibility and feasibility.incumbent.walk is not None:
-            best.consider(feasibility.incumbent.walk)
-        if best.walk is not None and best.walk is not planned:
-            plan, planned = best.walk.plan(best.network), best.walk
-            deadline.spend(len(plan))
-            if not best.is_settled:
-                deadline.offer(plan, best.bound)
-    return plan
-
-
-def _whose_turn(main: Searcher, feasibility: Searcher) -> Searcher | None:
-    if main.incumbent.is_settled or (
-        feasibility.incumbent.is_settled and feasibility.incumbent.walk is None
-    ):
-        return None
-    # Before its first round, the main search makes a greedy attempt that settles easy problems.
-    feasibility_is_behind = (
-        main.rounds.count > 0 and feasibility.work < FEASIBILITY_SHARE * main.work
+def warm_up() -> None:
+    """Put a small problem through every method."""
+    edges = np.array([[0, 1, 1, 1], [1, 0, 1, 1], [0, 2, 1, 4]])
+    problem = DetourProblem(
+        health=3, max_health=9, start=0, flag=2, home=2, edges=edges, medkits=np.array([[1, 6]])
     )
-    is_wanted = main.incumbent.walk is None and main.incumbent.network.has_costs
-    if is_wanted and not feasibility.is_over and (feasibility_is_behind or main.is_over):
-        return feasibility
-    return None if main.is_over else main
+    for with_labels in True, False:
+        solve(problem, Deadline(), with_labels=with_labels)
+
+
+class _Meter(Deadline):
+    """Another deadline, with a count of the work spent through this one."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline, self.spent = deadline, 0.0
+
+    def remaining(self) -> float:
+        return self._deadline.remaining()
+
+    def expired(self) -> bool:
+        return self._deadline.expired()
+
+    def spend(self, work: float) -> None:
+        self._deadline.spend(work)
+        self.spent += work
+
+
+class _Portfolio:
+    def __init__(self, network: Network, deadline: Deadline, with_labels: bool) -> None:
+        self._network, self._deadline, self._meter = network, deadline, _Meter(deadline)
+        self.best, self._any = IncumbentWalk(network), IncumbentWalk(network.without_costs())
+        self._rounds = Rounds(self.best, max(MAIN_LABELS, 3 * network.size))
+        self._feasibility = Rounds(self._any, FEASIBILITY_LABELS)
+        self._tree: Any = None
+        self._jobs = {"rounds": self._rounds.play()} if with_labels else {}
+        if with_labels and network.has_costs:
+            self._jobs["feasibility"] = self._decide_feasibility()
+        if network.kits_per_layer <= MOST_KITS:
+            self._jobs["annealing"] = self._anneal()
+        patience = PATIENCE + PATIENCE_PER_PAIR * network.kits_per_layer**2
+        self._clocks = {"rounds": 0.0, "feasibility": 0.0, "annealing": patience}
+        """Each job's work divided by its share. The one that is furthest behind goes next."""
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "expansions": self._rounds.expansions + self._feasibility.expansions,
+            "rounds": self._rounds.count + self._feasibility.count,
+            "branch_nodes": self._tree.nodes if self._tree else 0,
+        }
+
+    def run(self) -> list[Step] | None:
+        plan = planned = None
+        best, meter = self.best, self._meter
+        while not (best.is_settled or meter.expired()) and (shares := self._shares()):
+            name, before = min(shares, key=self._clocks.__getitem__), meter.spent
+            if (work := next(self._jobs[name], None)) is None:
+                del self._jobs[name]
+            meter.spend(work or 0)
+            self._clocks[name] += (meter.spent - before) / shares[name]
+            if best.walk is not None and best.walk is not planned:
+                plan, planned = best.walk.plan(self._network), best.walk
+                meter.spend(len(plan))
+                if not best.is_settled:
+                    self._deadline.offer(plan, best.bound)
+        self._jobs.clear()  # They refer to this, so their memory would wait for the collector.
+        return plan
+
+    def _shares(self) -> dict[str, float]:
+        """Of the jobs that may run now."""
+        shares = dict.fromkeys(self._jobs, LEADER)
+        if "tree" in shares and self._tree and self._tree.bound >= self._rounds.bound:
+            shares = dict.fromkeys(shares, FOLLOWER) | {"tree": LEADER}
+        elif "tree" in shares and self._tree and self._tree.nodes:
+            shares = dict.fromkeys(shares, FOLLOWER) | {"rounds": LEADER}
+        if "feasibility" in shares:
+            shares["feasibility"] = FEASIBILITY * shares.get("rounds", LEADER)
+            # Before their first round, the main rounds make a greedy attempt.
+            if self.best.walk or ("rounds" in self._jobs and not self._rounds.count):
+                del shares["feasibility"]
+        return {name: share for name, share in shares.items() if name in self._jobs}
+
+    def _decide_feasibility(self) -> Work:
+        for work in self._feasibility.play():
+            if self._any.walk:
+                self.best.consider(self._any.walk)
+            elif self._any.is_settled:
+                self.best.raise_bound(UNREACHABLE)
+            yield work
+
+    def _anneal(self) -> Work:
+        if (stops := StopGraph.of(self._network, self._meter)) is None:
+            return
+        annealer = Annealer(stops, self.best, self._meter)
+        yield from annealer.first_run()
+        if (
+            len(stops.costs) <= 2 * MOST_COLUMNS
+            and len(columns := Columns.of(stops)) <= MOST_COLUMNS
+        ):
+            self._jobs["tree"] = self._branch_and_cut(columns, annealer)
+            self._clocks["tree"] = self._clocks["annealing"]
+        yield from annealer.restarts()
+
+    def _branch_and_cut(self, columns: Columns, annealer: Annealer) -> Work:
+        from botbench.planning.solvers.branch_cut.simplex import SimplexFailed
+        from botbench.planning.solvers.labels.branch_cut import RouteTree
+
+        self._tree = RouteTree(columns, annealer, self.best, self._meter)
+        with suppress(OutOfTime, SimplexFailed):
+            yield from self._tree.explore()

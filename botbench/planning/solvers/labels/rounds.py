@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from botbench.planning.solvers.labels.beam import suits_beams
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
 from botbench.planning.solvers.labels.incumbent import IncumbentWalk
 from botbench.planning.solvers.labels.memory import blank_memory, learn
@@ -18,7 +17,7 @@ class Rounds:
     def __init__(self, incumbent: IncumbentWalk, most_labels: int) -> None:
         self._incumbent = incumbent
         self.network = network = incumbent.network
-        self.count, self._work = 0, 0.0
+        self.count, self.bound, self._work = 0, 0, 0.0
         self._search, self._guide = (
             LabelSearch(network, most_labels),
             LabelSearch(network, most_labels),
@@ -58,6 +57,10 @@ class Rounds:
                 yield from self._look_for_legal_walk(allowance)
                 next_guide_at = self._work + allowance
 
+    def _raise_bound(self, bound: int) -> None:
+        self.bound = max(self.bound, bound)
+        self._incumbent.raise_bound(bound)
+
     def _measure_distances(self) -> Work:
         """Make the first guide, which ignores damage."""
         harmless = self._behind.arcs * np.array([1, 1, 1, 0])
@@ -65,8 +68,7 @@ class Rounds:
         self._guide.start(graph, self._memory, None, UNREACHABLE)
         yield from self._guide.run()
         if self._guide.outcome == EXHAUSTED:
-            self._incumbent.raise_bound(self._guide.least_cost(self._ahead.origin))
-            self._share_guide()
+            self._raise_bound(self._guide.least_cost(self._ahead.origin))
         yield 0  # that may have settled it
 
     def _look_for_legal_walk(self, most_work: float, greedy: bool = False) -> Work:
@@ -84,7 +86,7 @@ class Rounds:
         search = self._search
         search.start(self._ahead, self._memory, self._guide, self._incumbent.cost)
         for work in search.run():
-            self._incumbent.raise_bound(search.bound())
+            self._raise_bound(search.bound())
             yield work
         if search.outcome == FOUND:
             walk = search.walk()
@@ -103,9 +105,3 @@ class Rounds:
         if self._search.outcome == EXHAUSTED:
             self._search, self._guide = self._guide, self._search
             self._ahead, self._behind = self._behind, self._ahead
-            self._share_guide()
-
-    def _share_guide(self) -> None:
-        """Beams go forwards, so they need a guide that went backwards."""
-        if self._ahead.direction > 0 and suits_beams(self.network):
-            self._incumbent.guide = self._guide.needs()

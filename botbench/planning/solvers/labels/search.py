@@ -347,13 +347,6 @@ class LabelSearch:
         blocks, entries, _ = self._tree.fronts
         return int(entries[blocks[node]["start"]]["cost"]) if blocks[node]["size"] else UNREACHABLE
 
-    def needs(self) -> Ints:
-        """A backward search's fronts, as rows of node, health needed and cost."""
-        blocks, entries, _ = self._tree.fronts
-        nodes, places = spread(blocks["start"][:-1], blocks["size"][:-1])
-        needed = self._graph.max_health + 1 - entries["health"][places]
-        return np.column_stack([nodes, needed, entries["cost"][places]])
-
     def walk(self) -> NetworkWalk:
         """The walk just found, from the start to home whichever way the search went."""
         line = np.empty(self._state["labels"], np.int64)
