@@ -83,6 +83,13 @@ class Planner:
             logging.getLogger("botbench").warning(_report(result))
         return result.plan
 
+    def plan_briefly(self, problem: Problem, seed: int, share: float) -> Any:
+        """A plan, if one of our own solvers finds it in this share of the usual work."""
+        if self._worker:
+            return None
+        deadline = Deadline(self._budget, self._work * share)
+        return judge(problem, self._solver.solve(problem, deadline, seed)).plan
+
     def close(self) -> None:
         if self._worker:
             self._worker.close()
