@@ -174,11 +174,11 @@ class Level(Part):
     """Solid too, and counted when a bot stands on them."""
     floors: tuple[Coordinate, ...] = Field(default=(0.0,), min_length=1, max_length=MAX_FLOORS)
     """The height of each storey's floor, from the bottom up."""
-    volumes: tuple[Volume, ...] = ()
-    lifts: tuple[Lift, ...] = ()
-    items: tuple[Item, ...] = ()
-    starts: tuple[Start, ...] = Field(min_length=1)
-    flags: tuple[Flag, ...] = ()
+    volumes: tuple[Volume, ...] = Field(default=(), fail_fast=True)
+    lifts: tuple[Lift, ...] = Field(default=(), fail_fast=True)
+    items: tuple[Item, ...] = Field(default=(), fail_fast=True)
+    starts: tuple[Start, ...] = Field(min_length=1, fail_fast=True)
+    flags: tuple[Flag, ...] = Field(default=(), fail_fast=True)
     lights: Lights
     physics: Physics = Physics()
     nav: NavGraph

@@ -1,5 +1,6 @@
 """The kinds of level, as one table. It names generators without importing them."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from botbench.core.errors import InputError, did_you_mean
@@ -18,6 +19,8 @@ class LevelKind(NamedTuple):
     """What an episode's score counts."""
     chart: tuple[str, str] = ("deaths", "score")
     """The columns of an episode's samples that its chart shows, across and up."""
+    tournament_settings: Mapping[str, int] = {}
+    """For a tournament that is given none, if the defaults would make every seed the same level."""
 
     @property
     def has_flags(self) -> bool:
@@ -41,7 +44,7 @@ LEVEL_KINDS = {
         score="islands",
         chart=("deaths", "distance"),
     ),
-    "water": LevelKind("water:water_level", "WaterParameters"),
+    "water": LevelKind("water:water_level", "WaterParameters", tournament_settings={"Detours": 2}),
     "flood": LevelKind("flood:flood_level", "FloodParameters"),
     "marsh": LevelKind("islands:marsh_level", "MarshParameters", seconds=600.0),
     "moat": LevelKind("islands:moat_level", "MoatParameters", seconds=600.0),

@@ -12,7 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botbench.core.rules import BODY_RADIUS, FULL_HEALTH, MEDKIT_HEAL
+from botbench.core.rules import (
+    BODY_RADIUS,
+    FULL_HEALTH,
+    GROUND_FRICTION,
+    MEDKIT_HEAL,
+    start_loss,
+    turn_loss,
+)
 from botbench.generators.placement import shuffled
 from botbench.navigation.damage import is_clear_of_tick, planned_hits
 
@@ -44,26 +51,35 @@ _WORK_OF_ALL_CHOICES = 500_000
 
 
 class Wading(NamedTuple):
-    """An amount for each kind of nav edge, and their sums from one dry spot to another."""
+    """An amount for each kind of nav edge and of turn, and their sums between dry spots.
+
+    The edge from a flag slopes towards the shafts, so the way along the corridor bends at its end.
+    """
 
     flag_to_junction: float
     junction_to_junction: float
     junction_to_island: float
     flag_to_flag: float
     """Where there are no shafts."""
+    right_angle: float = 0
+    into_first_shaft: float = 0
+    bend: float = 0
+    past_only_shaft: float = 0
 
     def between_shafts(self, apart: int) -> float:
-        return 2 * self.junction_to_island + apart * self.junction_to_junction
+        return 2 * (self.junction_to_island + self.right_angle) + apart * self.junction_to_junction
 
     def from_flag(self, shaft: int) -> float:
         """To the island of a shaft, the nearest being 1."""
         along = self.flag_to_junction + (shaft - 1) * self.junction_to_junction
-        return along + self.junction_to_island
+        turns = self.into_first_shaft if shaft == 1 else self.bend + self.right_angle
+        return along + turns + self.junction_to_island
 
     def between_flags(self, shafts: int) -> float:
         if not shafts:
             return self.flag_to_flag
-        return 2 * self.flag_to_junction + (shafts - 1) * self.junction_to_junction
+        turns = self.past_only_shaft if shafts == 1 else 2 * self.bend
+        return 2 * self.flag_to_junction + turns + (shafts - 1) * self.junction_to_junction
 
 
 @dataclass(frozen=True)
@@ -75,6 +91,7 @@ class Corridor:
     shaft_length: int
     damage_per_sec: int
     num_shafts: int = 0
+    ground_friction: float = GROUND_FRICTION
 
     @property
     def pitch(self) -> int:
@@ -96,13 +113,20 @@ class Corridor:
 
     @property
     def wet_lengths(self) -> Wading:
+        """With what starts and turns lose. Every shore has room for a full run-up."""
         from_shore = self.corridor_length + self.level_width / 2
         slope = (self.level_width / 2 - self.mouth_gap) / (from_shore + ISLAND_BREADTH / 2)
+        bend = math.degrees(math.atan(slope))
+        turns = (
+            turn_loss(math.ceil(angle), self.ground_friction)
+            for angle in (90, 90 - bend, bend, 2 * bend)
+        )
         return Wading(
-            flag_to_junction=(from_shore + BODY_RADIUS) * math.hypot(1, slope),
-            junction_to_junction=self.pitch,
-            junction_to_island=self.mouth_gap + self.shaft_length + BODY_RADIUS,
-            flag_to_flag=self.corridor_length + 2 * BODY_RADIUS,
+            (from_shore + BODY_RADIUS) * math.hypot(1, slope),
+            self.pitch,
+            self.mouth_gap + self.shaft_length + BODY_RADIUS,
+            self.corridor_length + 2 * BODY_RADIUS + start_loss(),
+            *turns,
         )
 
 
@@ -119,7 +143,7 @@ class Depths:
         self._hazard, self._wading = corridor.damage_per_sec, corridor.wet_lengths
         self._hits: Callable[[float], int] = planned_hits
         if full_graph:  # It rounds each edge, where the contracted graph rounds their sum.
-            self._wading, self._hits = Wading(*map(planned_hits, self._wading)), int
+            self._wading, self._hits = Wading(*map(planned_hits, self._wading[:4])), int
         self.hops = self._survivable(self._wading.between_shafts)
         """The damage from a shaft to the next, to the one after that, and so on."""
         self.ends = self._survivable(self._wading.from_flag)
@@ -218,7 +242,11 @@ class _Preferences(NamedTuple):
 
 
 def find_corridor(
-    detours: int, forced: bool, fixed: Mapping[str, int], seed: int
+    detours: int,
+    forced: bool,
+    fixed: Mapping[str, int],
+    seed: int,
+    friction: float = GROUND_FRICTION,
 ) -> Corridor | None:
     """Keep the `fixed` fields, and let the seed pick among the values of the others that fit.
 
@@ -241,7 +269,7 @@ def find_corridor(
         (any_width, _Preferences(allowed)),
         (_CHOICES | _CRAMPED | kept, _Preferences(allowed, clear=True)),
     ]:
-        if wanted.shafts and (found := _first_fit(_draw(choices, rng), detours, wanted)):
+        if wanted.shafts and (found := _first_fit(_draw(choices, friction, rng), detours, wanted)):
             return found
     return None
 
@@ -260,11 +288,14 @@ def _allowed_shafts(detours: int, forced: bool, fixed: int | None) -> range:
     return range(fixed, fixed + 1) if fixed in allowed or fixed == fewest else range(0)
 
 
-def _draw(choices: Mapping[str, Sequence[int]], rng: np.random.Generator) -> Iterator[Corridor]:
+def _draw(
+    choices: Mapping[str, Sequence[int]], friction: float, rng: np.random.Generator
+) -> Iterator[Corridor]:
     shape = [len(values) for values in choices.values()]
     for places in np.transpose(np.unravel_index(shuffled(math.prod(shape), rng), shape)):
         chosen = zip(choices.items(), places, strict=True)
-        yield Corridor(**{name: values[place] for (name, values), place in chosen})
+        measures = {name: values[place] for (name, values), place in chosen}
+        yield Corridor(**measures, ground_friction=friction)
 
 
 def _first_fit(

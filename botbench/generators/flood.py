@@ -14,12 +14,12 @@ from botbench.core.errors import InputError
 from botbench.core.level import Item, Level, NavGraph, Volume
 from botbench.core.ranges import Ints
 from botbench.core.sweep import Floats
+from botbench.generators import VERSION
 from botbench.generators.grid import CellGrid, Layout, kruskal_layout, map_layout, merged_boxes
 from botbench.generators.parameters import CommonParameters, DamageRate, Share, Slack
 from botbench.generators.placement import both_ways, shuffled, with_bases
 from botbench.generators.water import WATER_DEPTH
 
-VERSION = 1
 CELLS_PER_MEDKIT = 8
 USUAL_MEDKITS = 20
 MAX_MEDKITS = 20_000

@@ -82,7 +82,8 @@ def _damage_graph(problem: DetourProblem) -> csr_array:
 
 
 def _heals(problem: DetourProblem) -> Ints:
-    return np.bincount(*problem.medkits.T, problem.node_count).astype(np.int64)
+    nodes, heals = problem.medkits.T
+    return np.bincount(nodes, heals, problem.node_count).astype(np.int64)
 
 
 def _neighbours(problem: DetourProblem) -> Ints:

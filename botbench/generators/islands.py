@@ -8,10 +8,10 @@ import math
 from bisect import bisect_left
 from functools import cache, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from scipy.spatial import KDTree
 
 from botbench.adapters.detours import detour_task
@@ -20,15 +20,16 @@ from botbench.core.check import check_plan
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import IllegalPlan, InputError
 from botbench.core.level import Box, Certificate, Item, ItemKind, Level, NavGraph, Physics, Volume
+from botbench.core.limits import MAX_HEALTH
 from botbench.core.survey import known_map
 from botbench.core.sweep import Floats, contacts
+from botbench.generators import VERSION
 from botbench.generators.gathering import follow, healthiest_walk, richest_walk
 from botbench.generators.grid import merged_boxes
-from botbench.generators.parameters import CommonParameters, DamageRate, Slack
+from botbench.generators.parameters import CommonParameters, Slack
 from botbench.generators.placement import both_ways, one_way, shuffled, with_bases
 from botbench.generators.water import WATER_DEPTH
 
-VERSION = 1
 ISLAND_SIDE = 256
 ROOM_HEIGHT = 512
 LINK_SPAN = 3.2
@@ -47,18 +48,20 @@ _CLEARANCE = 64
 _LEDGE_HEIGHT, _STAIRS, _STAIR_TREAD = 192, 6, 64
 _SPARE_STARTS = np.array([[(-64, -56, 0), (-64, 56, 0)], [(64, -56, 0), (64, 56, 0)]], np.float64)
 
+Hazard = Annotated[float, Field(ge=1, le=MAX_HEALTH), AfterValidator(int)]
+
 
 class MarshParameters(CommonParameters):
     num_health_packs: int = Field(20, ge=0, le=5120)
     spacing: int | None = Field(None, ge=MIN_SPACING, le=MAX_SPACING)
-    damage_per_sec: DamageRate = Field(2, ge=1)
+    damage_per_sec: Hazard = 2
     slack: Slack = 0
 
 
 class MoatParameters(CommonParameters):
     num_mini_health_packs: int = Field(24, ge=0, le=1024)
     spacing: int | None = Field(None, ge=MIN_SPACING, le=MAX_SPACING)
-    damage_per_sec: DamageRate = Field(1, ge=1)
+    damage_per_sec: Hazard = 1
     moat_damage: int | None = Field(None, ge=1, le=rules.SUPER_HEALTH)
     slack: Slack = 0.05
 
@@ -84,7 +87,7 @@ def marsh_level(parameters: MarshParameters, seed: int) -> Level:
     scatters = [_Scatter(count, MARSH_ASPECT, rng, ends_at=0.5) for _ in range(MARSH_SCATTERS)]
     kept, widest, wider = scatters[0], MIN_SPACING, _spacings(MIN_SPACING, MAX_SPACING, 256)
     for scatter in scatters:
-        if wider and not is_too_wide(scatter, wider[0]):
+        while wider and not is_too_wide(scatter, wider[0]):
             last = bisect_left(wider[1:], True, key=partial(is_too_wide, scatter))
             kept, widest = scatter, wider[last]
             wider = _spacings(widest, min(widest * 9 // 7, MAX_SPACING), 256)[1:]
@@ -208,7 +211,7 @@ def _with_moat(ground: _Ground, damage: int, gravity: float) -> _Ground:
     north, middle, south = -MOAT_BREADTH - half * np.arange(3)
     ledge = home + 4 * half
     height = _LEDGE_HEIGHT * min(1, Physics().gravity[2] / gravity)  # Or the fall would hurt.
-    solids = [
+    solids: list[tuple[float, ...]] = [
         (home + half, north, 0, bank - half, 0, ROOM_HEIGHT),
         (bank + half, north, 0, east_wall, 0, ROOM_HEIGHT),
     ]

@@ -12,10 +12,10 @@ from botbench.core.level import Level, NavGraph, Travel, Volume
 from botbench.core.ranges import Ints
 from botbench.core.rules import BODY_HEIGHT, BODY_RADIUS
 from botbench.core.sweep import Floats
+from botbench.generators import VERSION
 from botbench.generators.parameters import MAX_COUNT, DamageRate, ItemParameters
 from botbench.generators.placement import both_ways, place_items, place_starts, shuffled
 
-VERSION = 1
 MAX_ISLANDS = 20_000
 MAX_MISSES = 50
 LAVA_DEPTH = 0.75

@@ -14,6 +14,7 @@ from botbench.core.level import Box, Level, Lift, NavGraph, Travel, Volume
 from botbench.core.limits import MAX_FLOORS
 from botbench.core.ranges import Ints
 from botbench.core.sweep import Floats
+from botbench.generators import VERSION
 from botbench.generators.grid import (
     MAX_CELLS,
     CellGrid,
@@ -27,7 +28,6 @@ from botbench.generators.grid import (
 from botbench.generators.parameters import MAX_COUNT, Count, DamageRate, ItemParameters, Share
 from botbench.generators.placement import both_ways, place_items, place_starts, shuffled
 
-VERSION = 1
 POOL_DEPTH = 16
 LIQUIDS: tuple[Literal["water", "acid", "lava"], ...] = ("water", "acid", "lava")
 
@@ -38,6 +38,7 @@ CELLS_PER_LIFT = 100
 PLATFORM_SIDE = 192
 PLATFORM_THICKNESS = 16
 LANE_CLEARANCE = 48
+EXIT_GAP = 32
 SMALLEST_LIFT_CELL = 256
 
 
@@ -107,7 +108,7 @@ def maze_level(parameters: MazeParameters, seed: int) -> Level:
         lights=parameters.lights(points + np.array([0, 0, 0.75 * parameters.cell_height])),
         physics=parameters.physics(parameters.damage_per_sec),
         nav=NavGraph(
-            points=np.concatenate([points, shafts.points]),
+            points=np.concatenate([points, shafts.points, shafts.exits]),
             edges=np.concatenate([*edges, shafts.edges()]),
         ),
     )
@@ -148,7 +149,8 @@ class Shafts:
     """The lifts, and the slabs that they pass through.
 
     A shaft stands in a corner of its cell, so the lanes to its neighbours stay on solid floor.
-    `centres` is indexed by floor and cell. Each stop gets a nav point, after those of cells.
+    `centres` is indexed by floor and cell. Each stop gets a nav point, after those of cells, and
+    then an exit beside the platform: Pogamut's navigator gives up on one that lies far from it.
     """
 
     def __init__(self, centres: Floats, grid: CellGrid, rng: np.random.Generator) -> None:
@@ -163,7 +165,9 @@ class Shafts:
         self._is_bottom = ~arrives[cells, floors]
         self.cells = floors * cell_count + cells
         """The nav point at the centre of each stop's cell; shaft by shaft, from the bottom up."""
-        self.points = centres[floors, cells] - half_cell + np.array([1, 1, 0]) * self._side / 2
+        diagonal = np.array([1, 1, 0])
+        self.points = centres[floors, cells] - half_cell + diagonal * self._side / 2
+        self.exits = self.points + diagonal * (self._side / 2 + EXIT_GAP)
 
     def lifts(self) -> tuple[Lift, ...]:
         bottoms = np.flatnonzero(self._is_bottom).tolist()
@@ -178,7 +182,8 @@ class Shafts:
     def edges(self) -> Ints:
         stops = self._first_node + np.arange(len(self.cells))
         upper = stops[~self._is_bottom]
-        steps = both_ways(np.column_stack([self.cells, stops]))
+        exits = stops + len(stops)
+        steps = both_ways(np.column_stack([np.append(self.cells, exits), np.append(exits, stops)]))
         return np.concatenate([steps, both_ways(np.column_stack([upper - 1, upper]), Travel.LIFT)])
 
     def slabs(self, room: Box, thickness: float) -> list[Floats]:

@@ -15,6 +15,7 @@ from botbench.core.errors import InputError
 from botbench.core.level import Item, Level, NavGraph, Volume
 from botbench.core.limits import MAX_COORDINATE
 from botbench.core.sweep import Floats
+from botbench.generators import VERSION
 from botbench.generators.corridor import (
     ISLAND_BREADTH,
     MAX_SHAFTS,
@@ -25,7 +26,6 @@ from botbench.generators.corridor import (
 from botbench.generators.parameters import CommonParameters, DamageRate
 from botbench.generators.placement import both_ways, with_bases
 
-VERSION = 1
 WATER_DEPTH = 16
 MAX_DETOURS = 32_768
 
@@ -83,12 +83,16 @@ def water_level(parameters: WaterParameters, seed: int) -> Level:
 
 
 def _corridor(parameters: WaterParameters, seed: int) -> Corridor:
-    values = {field.name: int(getattr(parameters, field.name)) for field in fields(Corridor)}
+    names = [field.name for field in fields(Corridor) if field.type is int]
+    values, friction = (
+        {name: int(getattr(parameters, name)) for name in names},
+        parameters.ground_friction,
+    )
     harmless = parameters.detours == 0 == parameters.damage_per_sec
     if parameters.detours is None or harmless:
-        return Corridor(**values)
+        return Corridor(**values, ground_friction=friction)
     fixed = {name: value for name, value in values.items() if name in parameters.model_fields_set}
-    if found := find_corridor(parameters.detours, parameters.forced, fixed, seed):
+    if found := find_corridor(parameters.detours, parameters.forced, fixed, seed, friction):
         return found
     given = [f"{to_pascal(name)} = {value}" for name, value in fixed.items()]
     given += ["Forced"] * parameters.forced

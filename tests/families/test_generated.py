@@ -1,6 +1,7 @@
 import pytest
 
 from botbench.adapters.tasks import level_task
+from botbench.core.check import check_plan
 from botbench.core.errors import InputError
 from botbench.families.generated import FAMILIES, family_level
 
@@ -11,6 +12,13 @@ def test_a_family_poses_its_kind_of_problem(name):
     level = family_level(name, family.sizes[1], seed=3)
     assert (level.kind, family.pose(level).kind) == (family.level_kind, family.kind)
     assert level.parameters[family.size_key] == family.sizes[1]
+
+
+@pytest.mark.parametrize("name", ["marsh", "moat"])
+def test_a_family_hands_on_the_plan_that_its_generator_found(name):
+    family = FAMILIES[name]
+    level = family.level(8, seed=0)
+    assert check_plan(family.pose(level), family.known_plan(level)).cost == level.certificate.cost
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 10, 300])

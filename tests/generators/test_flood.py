@@ -46,6 +46,18 @@ def test_only_the_cells_of_medkits_and_flags_are_dry(settings):
     assert not touching(spots, np.vstack([level.volumes[0].boxes, level.solids])).any()
 
 
+def test_slack_keeps_the_maze_and_makes_every_crossing_milder():
+    levels = [make_level("flood", {"Slack": slack}, 2) for slack in (0, 0.1, 0.5, 1, 3, 100)]
+    damages = [detour_task(known_map(level), "full").problem.edges[:, 3] for level in levels]
+    assert (np.diff(damages, axis=0) <= 0).all()
+    detours = [level.certificate.detours for level in levels]
+    assert detours == sorted(detours, reverse=True)
+    assert detours[0] > detours[2] > detours[-1]
+    for level in levels:
+        assert_sound(level)
+        assert level_text(make_level("flood", level.parameters, 2)) == level_text(level)
+
+
 def test_the_flags_are_far_apart():
     level = make_level("flood", {"LevelBreadth": 9, "LevelWidth": 1, "DamagePerSec": 0})
     assert {flag.node for flag in level.flags} == {0, 8}

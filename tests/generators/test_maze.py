@@ -123,13 +123,13 @@ def test_a_saved_level_holds_all_that_makes_it(kind, tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "settings", "digest"),
-    [("maze", {"LevelHeight": 2, "OneWay": 0.5}, "a23508e895"), ("lava", {}, "0ae89a32a8")],
+    [("maze", {"LevelHeight": 2, "OneWay": 0.5}, "df518d08ec"), ("lava", {}, "0ae89a32a8")],
 )
 def test_levels_change_only_with_the_generator_version(kind, settings, digest):
     level = make_level(kind, settings, 1)
     tables = [level.solids, level.islands, level.nav.edges, [item.node for item in level.items]]
     text = repr([np.asarray(table).tolist() for table in tables])
-    assert (level.generator_version, hashlib.sha256(text.encode()).hexdigest()[:10]) == (1, digest)
+    assert (level.generator_version, hashlib.sha256(text.encode()).hexdigest()[:10]) == (2, digest)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from botbench.adapters.detours import detour_task
 from botbench.core.check import check_plan
 from botbench.core.errors import Failure, InputError
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import BODY_RADIUS, PICKUP_REACH
 from botbench.core.survey import known_map
 from botbench.formats.levels import level_text
@@ -73,6 +74,19 @@ def test_every_depth_to_64_is_exact(settings):
             assert abs(shafts - detours) <= max(1, 0.15 * detours)
 
 
+@pytest.mark.parametrize("friction", [0, 2, 30])
+def test_the_depth_is_exact_on_any_ground(friction):
+    for detours in range(1, 9):
+        level = make_level("water", {"Detours": detours, "GroundFriction": friction}, solver=None)
+        assert depths_of_cheapest_plans(level) == {detours}
+
+
+def test_a_tournament_has_a_corridor_for_each_seed():
+    settings = LEVEL_KINDS["water"].tournament_settings
+    levels = [make_level("water", settings, seed, solver=None) for seed in range(20)]
+    assert len({repr(level.parameters) for level in levels}) == 20
+
+
 @pytest.mark.parametrize("forced", [False, True])
 @pytest.mark.parametrize("detours", [128, 1023, 1024])
 def test_deep_levels(detours, forced):
@@ -91,7 +105,8 @@ def test_the_quick_count_agrees_with_the_planner_in_any_corridor():
     rng = random.Random(1)
     for _ in range(150):
         width, length, shaft = (rng.randint(low, 1200) for low in (128, 16, 16))
-        corridor = Corridor(width, length, shaft, rng.randint(1, 12), rng.randint(0, 40))
+        friction = rng.choice([0.0, 2.0, 8.0, 8.0, 50.0])
+        corridor = Corridor(width, length, shaft, rng.randint(1, 12), rng.randint(0, 40), friction)
         level = make_level("water", vars(corridor), solver=None)
         assert depths_of_cheapest_plans(level) == {Depths(corridor).detours(corridor.num_shafts)}
 
