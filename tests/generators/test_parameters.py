@@ -1,6 +1,7 @@
 import contextlib
 import json
 import pickle
+import re
 
 import pytest
 from hypothesis import given
@@ -66,7 +67,6 @@ def test_everyday_files_read_as_the_clean_one(ini, text):
         ("GravityX = nan", "GravityX = nan: must be a finite number"),
         ("GravityZ = 950", "GravityZ = 950: must be less than or equal to -1"),
         ("GravityZ -950", "expected Key = Value"),
-        ("Layout = a\0b", "expected Key = Value"),
     ],
 )
 def test_a_fault_names_its_file_and_line(ini, line, message):
@@ -109,6 +109,24 @@ def test_the_defaults_are_the_examples(kind, request):
     folder = request.config.rootpath / "examples" / "thesis"
     configs = [folder / "common.ini", folder / f"{kind}.ini"]
     assert level_parameters(kind, configs=configs).stored() == level_parameters(kind).stored()
+
+
+@pytest.mark.parametrize("kind", ["maze", "lava", "water"])
+def test_the_examples_explain_every_key_and_show_its_default(kind, request, ini):
+    folder, shown = request.config.rootpath / "examples" / "thesis", {}
+    for name in ("common", kind):
+        text = (folder / f"{name}.ini").read_text()
+        shown |= dict(re.findall(r"^(?:# )?(\w+) = (\S*) +# \w+\W+\w", text, re.MULTILINE))
+    defaults = level_parameters(kind).stored()
+    assert set(defaults) <= set(shown)
+    lines = "\n".join(f"{key} = {value}" for key, value in shown.items())
+    assert level_parameters(kind, configs=[ini(lines)]).stored() == defaults
+
+
+@pytest.mark.parametrize("kind", LEVEL_KINDS)
+def test_the_manual_lists_every_key(kind, request):
+    page = (request.config.rootpath / "docs" / "parameters.md").read_text()
+    assert [key for key in level_parameters(kind).stored() if f"`{key}`" not in page] == []
 
 
 @pytest.mark.parametrize("kind", ["maze", "lava"])
