@@ -22,7 +22,7 @@ Model = TypeVar("Model", bound="BaseModel")
 
 _SMALL_BYTES = 2**20
 _MOST_CONTAINERS = {b"{": 2 * limits.MAX_MEDKITS, b"[": limits.MAX_EDGES + 2 * limits.MAX_NODES}
-"""In one field that is not a table, such as a level's items or its nav graph."""
+"""In what is parsed without a type, such as a level's items or its nav graph."""
 _INFINITY = b"1e999999"
 """Stands in for Python's `Infinity`, which is not JSON."""
 
@@ -49,7 +49,9 @@ def parse_document(content: bytes) -> Any:
     return {key: _field(key, value) for key, value in fields.items()}
 
 
-def parse_json(content: bytes | str) -> Any:
+def parse_json(content: bytes) -> Any:
+    if any(content.count(opening) > most for opening, most in _MOST_CONTAINERS.items()):
+        raise InputError("more entries than any level, problem or plan has")
     try:
         return json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -90,10 +92,8 @@ def _field(key: str, value: msgspec.Raw) -> Any:
                 return _table(key, value, 2, limits.MAX_MEDKITS)
     except msgspec.ValidationError as error:
         raise _wrong_type(key, error) from None
-    text = bytes(value)
-    if any(text.count(opening) > most for opening, most in _MOST_CONTAINERS.items()):
-        raise InputError(f"{key:.60}: more entries than any level or problem has")
-    return parse_json(text.replace(_INFINITY, b"Infinity"))
+    with naming(f"{key:.60}"):
+        return parse_json(bytes(value).replace(_INFINITY, b"Infinity"))
 
 
 def _wrong_type(place: str, error: msgspec.ValidationError) -> InputError:
@@ -143,9 +143,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def check_format(document: Any, newest: int) -> dict[str, Any]:
     """Return the document's other fields if this release reads its format."""
-    version = document.get("format") if isinstance(document, dict) else None
-    if type(version) is not int or version < 1:
-        raise InputError(f'expected a JSON object with "format": {newest}')
+    version: Any = document.get("format") if isinstance(document, dict) else None
+    if type(version) not in (int, float) or not version >= 1 or version % 1:
+        found = "" if version is None else f", not {json.dumps(version, default=str):.40}"
+        raise InputError(f'expected a JSON object with "format": {newest}{found}')
     if version > newest:
         raise InputError(f"format {version} is newer than {newest}; upgrade botbench to read it")
     return {key: value for key, value in document.items() if key != "format"}

@@ -52,7 +52,9 @@ def as_utf8(content: bytes) -> bytes:
     if not content.isascii():  # ASCII is UTF-8 already, and the library takes 30 ms to load.
         from charset_normalizer import from_bytes
 
-        fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+        fits = from_bytes(
+            content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
         content = str(min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding))).encode()
     if b"\0" in content:
         raise InputError("not a text file, or UTF-16 without a byte-order mark; save it as UTF-8")

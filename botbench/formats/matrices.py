@@ -43,6 +43,9 @@ def parse_matrix(content: bytes) -> TourProblem:
     top, left = _labels(sheet.numbers)
     matrix = sheet.numbers[top:, left:].copy()
     if matrix.shape[0] != matrix.shape[1]:
+        words = (matrix == _WORD) & ~np.eye(*matrix.shape, dtype=bool)
+        for row, column in np.argwhere(words)[:1]:
+            raise sheet.fault(top + row, left + column)
         raise InputError(
             f"a distance matrix is square, but lines {sheet.lines[0][0]} to {sheet.lines[-1][0]} "
             f"have {matrix.shape[0]:,} rows of {matrix.shape[1]:,} numbers"
@@ -96,7 +99,7 @@ class _Sheet:
 
     def fault(self, row: int, column: int) -> InputError:
         cell = "".join(self.cells(row)[column : column + 1]).strip()
-        cause = f"{reprlib.repr(cell)} is not a distance; write inf where there is no path"
+        cause = f"{reprlib.repr(cell)} is not a distance: a number from 0 up, or inf for no path"
         if not cell:
             cause = "the cell is empty; write inf where there is no path"
         elif _THOUSANDS.fullmatch(cell):

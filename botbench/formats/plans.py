@@ -20,7 +20,7 @@ def is_json(text: str) -> bool:
 
 def plans_from_json(text: str) -> list[Any]:
     """A bare list, or objects with a `plan`, such as the lines of `botbench solve --json`."""
-    documents = [parse_json(part) for part in _NEXT_OBJECT.split(text)]
+    documents = [parse_json(part.encode()) for part in _NEXT_OBJECT.split(text)]
     plans = [each.get("plan") if isinstance(each, dict) else each for each in documents]
     if not any(isinstance(plan, list) for plan in plans):
         raise InputError('expected a list of steps, or an object with one under "plan"')
@@ -33,6 +33,7 @@ def schedules_from_text(_: object, text: str) -> list[list[int]]:
 
 def tours_from_text(problem: TourProblem, text: str) -> list[list[int]]:
     """The cities' names or numbers, or a TSPLIB tour file, in which -1 ends each tour."""
+    text = "\n".join(text.splitlines())
     if tour := _by_name(problem, text):
         return [_from_zero(problem, tour)]
     section = _TOUR_SECTION.search(text)
@@ -66,7 +67,7 @@ def _is_whole(word: str) -> bool:
 
 def _by_name(problem: TourProblem, text: str) -> list[int] | None:
     cities = {name: city for city, name in enumerate(problem.names) if not name.isdecimal()}
-    for separators in (r"[\r\n]", r"[\r\n\t,;]|->", r"\s"):
+    for separators in (r"\n", r"[\n\t,;]|->", r"\s"):
         words = [word.strip() for word in re.split(separators, text) if word.strip()]
         if cities and all(word in cities for word in words):
             return [cities[word] for word in words]

@@ -8,7 +8,8 @@ from typing import Any
 from botbench.core import limits
 from botbench.core.check import Problem
 from botbench.core.detour import DetourProblem
-from botbench.core.errors import InputError
+from botbench.core.errors import InputError, did_you_mean
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.survival import SurvivalProblem
 from botbench.core.tour import TourProblem
 from botbench.formats import plans, problems
@@ -83,7 +84,8 @@ def problem_from_document(document: Any) -> Problem:
     fields = check_format(document, problems.FORMAT)
     kind = fields.pop("kind", None)
     if kind not in list(KINDS):
-        raise InputError(f'"kind" must be one of {", ".join(KINDS)}, or the kind of a level')
+        cause = "it is missing" if kind is None else f"{kind!r:.40} is unknown"
+        raise InputError(f"kind: {cause}; {did_you_mean(str(kind or ''), [*KINDS, *LEVEL_KINDS])}")
     return KINDS[kind].form.read(fields)
 
 

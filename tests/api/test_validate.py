@@ -13,6 +13,7 @@ SQUARE = [[0, 1, 9, 1], [1, 0, 1, 9], [9, 1, 0, 1], [1, 9, 1, 0]]
         "NAME : ring\nTYPE : TOUR\nTOUR_SECTION\n1\n2\n3\n4\n-1\nEOF\n",
         "TOUR_SECTION\n1 3 2 4 -1\n1 2 3 -1\n1 2 3 4 -1\n-1",
         "4\n1 2 3 4",
+        "TYPE: TOUR\rTOUR_SECTION\r1 2 3 4 -1\rEOF\r",
         "4 4\n0 1 1\n1 2 1\n2 3 1\n3 0 1\n",
         "1 2 3 4",
         "0 -> 1 -> 2 -> 3 -> 0",

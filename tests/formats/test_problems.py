@@ -47,6 +47,8 @@ def changed(**changes):
         ("[" * 100_000, "recursion"),
         ("[]", "expected a JSON object"),
         (changed(format=2), "format 2 is newer"),
+        (changed(kind="Detour"), "did you mean detour"),
+        (changed(format="1"), '"format": 1, not "1"'),
         (changed(helth=3), "did you mean health"),
         (changed(health=101), "health must be from 1 to 100"),
         (changed(health="100"), "health: expected a whole number"),
@@ -58,7 +60,7 @@ def changed(**changes):
         (changed(taken=[2]), "no medkit 2"),
         (TEXT.replace("{", '{"home": 1,'), "'home' is given twice"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_bad_files_name_the_place_and_cause(tmp_path, text, cause):
     (tmp_path / "p.json").write_text(text)
