@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from botbench.bots.loading import is_folder
 from botbench.core.level import Level
 from botbench.core.limits import as_seed
 from botbench.core.rules import DECISION_SECONDS
@@ -22,6 +23,7 @@ def run(
     interval: float = DECISION_SECONDS,
     memory_mb: int = DEFAULT_MEMORY_MB,
     patience: float = PATIENCE_SECONDS,
+    debug: bool = False,
 ) -> Any:
     """The `Outcome` of a bot, given by name or class; for a list of bots, a list of outcomes.
 
@@ -29,7 +31,7 @@ def run(
     """
     check_folder(out)
     seed = as_seed(seed)
-    with BotWorker(bot, solver, memory_mb, patience=patience) as worker:
+    with BotWorker(bot, solver, memory_mb, patience=patience, debug=debug) as worker:
         level = level if isinstance(level, Level) else load_level(level)
         outcomes = worker.play_all(level, seconds, seed, out, interval)
-    return outcomes if isinstance(bot, list | tuple) else outcomes[0]
+    return outcomes if isinstance(bot, list | tuple) or is_folder(bot) else outcomes[0]

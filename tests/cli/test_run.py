@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -44,3 +46,13 @@ def test_a_wrong_name_is_bad_input(cli, tmp_path, bot, words):
 def test_a_file_in_the_way_is_refused_before_the_episode(cli):
     done = cli("run", "maze.json", "--bot", "nearest", "--out", "maze.json", status=2)
     assert "maze.json is a file, not a folder" in done.stderr
+
+
+def test_with_debug_a_breakpoint_stops_in_the_bot(tmp_path):
+    (tmp_path / "stops.py").write_text(
+        "class Stops:\n    def start(self, known_map, seed):\n        answer = 6 * 7\n"
+        "        breakpoint()\n        pass\n    def act(self, observation): pass\n"
+    )
+    command = [sys.executable, "-m", "botbench", "run", "maze.json", "--bot=stops.py", "--debug"]
+    done = subprocess.run(command, cwd=tmp_path, input=b"p answer\nc\n", capture_output=True)
+    assert done.returncode == 0 and b"(Pdb) 42" in done.stdout and b"score 0" in done.stdout

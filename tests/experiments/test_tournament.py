@@ -1,4 +1,7 @@
+import csv
 import json
+import shlex
+from pathlib import Path
 
 import pytest
 
@@ -6,8 +9,11 @@ from botbench import InputError, run, tournament
 from botbench.experiments.reporting.bot_parts import bot_pair_table
 from botbench.experiments.results.records import BotRun, Contender
 from botbench.experiments.results.scores import summarise_tournament
+from botbench.formats.files import write_text
 from botbench.generators.catalog import make_level
 from tests.experiments.support import copy_plugins, stored_runs
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def test_failing_bots_end_only_their_own_episodes(quick_cli, tmp_path):
@@ -35,6 +41,67 @@ def test_an_episode_is_that_of_run_and_is_reused_only_at_its_own_length(tmp_path
     alone = run(make_level("maze", {"DamagePerSec": 9}, 5), "nearest", 40, 5)
     assert (long.distance, long.survived) == (alone.distance, alone.survived)
     assert short.distance < long.distance
+
+
+IDLE = "class Mine:\n    def start(self, known_map, seed): pass\n    def act(self, seen): pass\n"
+
+
+def test_a_folder_is_ranked_with_idle_and_broken_bots_last(quick_cli, tmp_path):
+    submissions = {
+        "ann.py": "import shared, botbench.bots.baselines as ours\nclass A(ours.Nearest): ...",
+        "ben/bot.py": EXAMPLES.joinpath("my_bot.py").read_text(),
+        "cat.py": IDLE,
+        "dan.py": "class Mine:\n    def start(self)\n",
+        "eve/main.py": IDLE,
+        "fay.py": "print('no bot here')",
+        "shared.py": "STEP = 1",
+        "notes.txt": "",
+    }
+    for name, text in submissions.items():
+        write_text(tmp_path / "class" / name, text)
+    done = quick_cli("tournament", "maze", "--bot=class", "--seeds=2", "--seconds=60")
+    with (tmp_path / "results/ranking.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    order = ["ann.py", "ben/bot.py", "cat.py", "dan.py", "eve/bot.py", "fay.py"]
+    assert [Path(row["bot"]) for row in rows] == [Path("class", name) for name in order]
+    assert [row["rank"] for row in rows] == list("123444")
+    assert [float(row["score"]) for row in rows[2:]] == [0, -1, -1, -1]
+    assert sorted(rows, key=lambda row: done.stdout.index(row["bot"])) == rows
+    assert "dan.py, line 2" in done.stdout and "no class here has" in done.stdout
+    [log] = tmp_path.glob("results/episodes/*/fay-*/1/fay.log")
+    assert log.read_text().startswith("no bot here") and log.with_name("replay.html").exists()
+
+
+def test_a_failed_episode_has_a_command_that_repeats_it(quick_cli, tmp_path, monkeypatch):
+    copy_plugins(tmp_path)
+    words = ("maze", "--bot=my.py:Raises", "--seeds=1", "--first-seed=3", "--set=DamagePerSec=9")
+    first = json.loads(quick_cli("tournament", *words, "--json").stdout)
+    monkeypatch.chdir(tmp_path / "results")
+    again = json.loads(quick_cli(*shlex.split(first["command"])[1:], "--json").stdout)
+    assert all(first[key] == again[key] for key in ("seed", "message", "distance", "score"))
+
+
+def test_a_users_bot_is_reused_only_on_request(tmp_path, no_charts):
+    write_text(tmp_path / "idle.py", IDLE + f"open({str(tmp_path / 'loads')!r}, 'a').write('x')")
+    for options in ({}, {}, {"reuse": True}):
+        tournament(
+            "maze", tmp_path / "idle.py", seeds=1, seconds=1, out=tmp_path / "out", **options
+        )
+    assert (tmp_path / "loads").read_text() == "xx"
+
+
+def test_bots_are_ranked_on_the_same_seeds():
+    scores = {"a": {0: 1, 1: 1, 2: 90}, "b": {0: 2, 1: 2}, "c": {0: 2, 1: -1}, "d": {7: 50}}
+    runs = [
+        BotRun(bot=bot, seed=seed, status="finished" if score > 0 else "crashed", score=score)
+        for bot, own in scores.items()
+        for seed, score in own.items()
+    ]
+    standings = summarise_tournament("maze", [Contender(bot, "") for bot in scores], runs).standings
+    assert [(each.bot.name, each.rank) for each in standings] == [
+        *zip("bacd", [1, 2, 3, None], strict=True)
+    ]
+    assert standings[2].score.low == -1
 
 
 def test_a_tournament_has_its_charts(tmp_path):

@@ -13,6 +13,8 @@ _SETTINGS = {
     "lava": {"LevelBreadth": 1024, "LevelWidth": 1024, "NumHealthPacks": 2},
     "water": {"DamagePerSec": 11},
     "flood": {"NumHealthPacks": 4},
+    "marsh": {"NumHealthPacks": 3, "GroundFriction": 6},
+    "moat": {"NumMiniHealthPacks": 4},
 }  # fmt: skip
 KINDS = list(_SETTINGS)
 

@@ -5,6 +5,7 @@ from threading import Event
 import numpy as np
 import pytest
 
+from botbench import run
 from botbench.bots.planner import PlannerBot
 from botbench.core.errors import Failure
 from botbench.core.survey import known_map
@@ -46,6 +47,7 @@ def by_place(known):
     }
     return edges, {
         "drain": known.drain,
+        "friction": known.ground_friction,
         "wet": dict(zip(at, known.wet_points.tolist(), strict=True)),
         "items": {(item.kind, item.variant, item.position, at[item.node]) for item in known.items},
         "starts": {(at[start.node], start.team) for start in known.starts},
@@ -96,6 +98,14 @@ def test_planner_captures_the_flag_on_the_four_detour_level():
     assert level.certificate.detours == 4
     score = play(level, "planner", 60)
     assert score.captures == 1 and score.survived > 45
+
+
+@pytest.mark.parametrize("kind", ["marsh", "moat"])
+def test_planner_captures_the_flag_among_islands(kind):
+    level = sample_level(kind, Slack=0.1)
+    [seconds] = [e.time for e in run(level, "planner", 1000).events if e.kind == "captured"][:1]
+    score = play(level, "planner", seconds + 5)
+    assert (score.captures, score.deaths) == (1, 0)
 
 
 def test_tour_survives_the_thesis_maze():

@@ -76,13 +76,13 @@ def test_a_bot_moves_jumps_turns_and_asks_the_way():
         assert [answer.truth("Reachable") for answer in answers] == [True, False]
 
 
-def test_manual_spawning_waits_and_only_a_living_bots_respawn_is_a_death():
+def test_manual_spawning_waits_and_a_respawn_is_no_death():
     with serving(sample_level("water")) as server, Raw(server.port) as bot:
         assert names(bot.ask("INIT {ManualSpawn True} {Paced True}")) == "CONFCH INITED"
         bot.send("RESPAWN {StartLocation 100,200,44}")
         assert place(bot.until("END")) == (100, 200, 44)
         assert names(bot.step("RESPAWN")).startswith("DIE SPW")
-    assert server.scores[0].deaths == 1
+    assert server.scores[0].deaths == 0
 
 
 @pytest.mark.parametrize(("double", "height"), [(False, 61), (True, 142)])

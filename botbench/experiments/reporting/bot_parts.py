@@ -2,27 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.experiments.reporting.charts import MOST_SHOWN, Chart, line_chart, look, short_name
 from botbench.experiments.reporting.tables import Table, interval, pair_table
-from botbench.experiments.results.columns import BOT_COLUMNS, YES_OR_NO, Column, percent
-from botbench.experiments.results.records import Experiment
-from botbench.experiments.results.scores import MEASURES, BotStanding, Tournament
+from botbench.experiments.results.columns import BOT_COLUMNS, NOTHING, YES_OR_NO, Column, percent
+from botbench.experiments.results.records import BotRun, Experiment
+from botbench.experiments.results.scores import MEASURES, SCORE, BotStanding, Tournament
 from botbench.experiments.results.statistics import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_COUNTED = {
+    "survived": "the seconds that the first life outlasts standing still",
+    "islands": "the islands reached after the first",
+    "captures": "captures",
+}
+
 
 def parts(tournament: Tournament, experiment: Experiment) -> list[Table | Chart]:
     return [
-        score_table(tournament),
+        ranking_table(tournament),
         Chart(
             "scores",
             "Mean scores with 95% intervals: Wilson's for a share, else Student's t.",
@@ -33,6 +39,7 @@ def parts(tournament: Tournament, experiment: Experiment) -> list[Table | Chart]
             "The share of episodes in which the bot has not yet died or failed.",
             partial(_survival_chart, tournament, experiment.conditions["seconds"]),
         ),
+        measure_table(tournament),
         bot_pair_table(tournament),
     ]
 
@@ -42,30 +49,48 @@ def bot_pair_table(tournament: Tournament) -> Table:
     return pair_table(runs, tournament.measures, "on the same levels.")
 
 
-def score_table(tournament: Tournament) -> Table:
-    """A column for each bot, since there are more scores than bots."""
+def ranking_table(tournament: Tournament) -> Table:
+    counted = LEVEL_KINDS[tournament.kind].score
+    shown = [BotRun.columns[name] for name in (counted, "deaths")]
+    rows = [
+        [
+            str(each.rank or NOTHING),
+            each.bot.name,
+            interval(each.score, SCORE.format),
+            f"{sum(run.finished for run in each.runs)}/{len(each.runs)}",
+            *(column.format(column.summarise(each.runs)) for column in shown),
+        ]
+        for each in tournament.standings
+    ]
+    note = (
+        f"The score counts {_COUNTED[counted]}, plus less than 1 for ground covered. A bot that "
+        "never moves scores 0, and an episode that fails -1. Means, with a 95% interval."
+    )
+    if not all(each.rank for each in tournament.standings):
+        note += " A bot with no rank has no stored score on these seeds."
+    return Table(
+        f"Ranking: {tournament.kind}, {len(tournament.seeds):,} seeds",
+        ["Rank", "Bot", "Score", "Finished", *(column.heading for column in shown)],
+        rows,
+        note,
+    )
 
-    def row(title: str, cell: Callable[[BotStanding], str]) -> list[str]:
-        return [title, *map(cell, tournament.standings)]
 
-    def rows_of(column: Column) -> list[list[str]]:
-        name, style = column.name, column.format
+def measure_table(tournament: Tournament) -> Table:
+    def cell(column: Column, standing: BotStanding) -> str:
         if column not in MEASURES:
-            return [row(column.heading, lambda bot: style(column.summarise(bot.runs)))]
-        means = row(column.heading, lambda bot: interval(bot.scores[name].mean, style))
-        medians = row("  median", lambda bot: style(bot.scores[name].median))
-        return [means] if column.unit == YES_OR_NO else [means, medians]
+            return column.format(column.summarise(standing.runs))
+        score = standing.scores[column.name]
+        middle = "" if column.unit == YES_OR_NO else f"; {column.format(score.median)}"
+        return interval(score.mean, column.format) + (middle if score.mean else "")
 
     shown = [each for each in BOT_COLUMNS if each.summarise(tournament.runs) is not None]
-    rows = [
-        row("Finished", lambda bot: f"{sum(run.finished for run in bot.runs)}/{len(bot.runs)}"),
-        *(line for column in shown for line in rows_of(column)),
-    ]
     return Table(
-        "Mean scores with 95% intervals",
-        row("", lambda standing: standing.bot.name),
-        rows,
-        "An episode that did not finish has no scores, and counts against never dying.",
+        "Measures",
+        ["Bot", *(column.heading for column in shown)],
+        [[each.bot.name, *(cell(c, each) for c in shown)] for each in tournament.standings],
+        "The mean, its 95% interval and the median. An episode that did not finish counts only in "
+        "the score and against never dying.",
     )
 
 
@@ -88,7 +113,8 @@ def _intervals(axes: Axes, estimates: list[Estimate | None], column: Column) -> 
             if estimate.low is not None and estimate.high is not None:
                 axes.hlines(rank, estimate.low, estimate.high, color=look(rank)["color"])
     highest = max((each.high or each.value for each in estimates if each), default=0)
-    axes.set_xlim(0, 1 if column.limit([]) == 1 else 1.05 * highest or 1)
+    lowest = min((each.low or each.value for each in estimates if each), default=0)
+    axes.set_xlim(min(lowest, 0), 1 if column.limit([]) == 1 else 1.05 * highest or 1)
     axes.set_ylim(len(estimates) - 0.5, -0.5)
     axes.locator_params("x", nbins=4)
     axes.xaxis.set_major_formatter(lambda value, _: column.format(value))

@@ -51,17 +51,18 @@ class Perception:
 
     def _note_event(self, kind: EventKind, message: Message) -> None:
         amount, item = int(message.number("Damage")), None
+        cause = _CAUSES.get(message.text("DamageType").lower(), "")
         self._health -= amount
         if kind == "spawned":
             self._health = rules.FULL_HEALTH
         elif kind == "died":
-            self._deaths, self._has_flag = self._deaths + 1, False
+            self._deaths, self._has_flag = self._deaths + (cause != "respawn"), False
+            self._odometer.respawned()
         elif kind == "picked_up":
             if (item := self._declared.item_numbers.get(message.text("Id"))) is None:
                 return
             amount = self._gain(self._declared.items[item].kind, int(message.number("Amount")))
             self._health += amount
-        cause = _CAUSES.get(message.text("DamageType").lower(), "")
         self._undated.append(Event(kind, 0.0, amount, item, cause))
 
     def _gain(self, kind: str, amount: int) -> int:

@@ -39,6 +39,7 @@ SIDES = np.array([[-1.0, 0, 0], [0, -1.0, 0], [1.0, 0, 0], [0, 1.0, 0]])
 class DamageProbe:
     def __init__(self, link: Link, name: str, flags: list[Point]) -> None:
         self._link, self._flags = link, flags
+        self.ground_friction = KnownMap.ground_friction
         own_way = {"ManualSpawn": True, "AutoPickupOff": True, "Scout": True}
         link.send(encode("INIT", Name=f"{name}-scout", **own_way) + encode("CONF", VisionTime=0.05))
 
@@ -56,6 +57,8 @@ class DamageProbe:
         messages = messages[names.index("SPW") :]
         while not any(message.name in ("SLF", "DIE") for message in messages):
             messages.append(self._link.receive())
+        for message in (each for each in messages if each.name == "VCH"):
+            self.ground_friction = message.number("GroundFriction", self.ground_friction)
         hits = sum(message.number("Damage") for message in messages if message.name == "DAM")
         # The game may deal the first hit before the new body is connected to its bot.
         lost = rules.FULL_HEALTH - messages[-1].number("Health", rules.FULL_HEALTH)
@@ -99,6 +102,7 @@ def measure_map(link: Link, declared: DeclaredMap, name: str) -> KnownMap:
         flags=flags,
         lifts=lifts,
         islands=islands,
+        ground_friction=probe.ground_friction,
     )
 
 

@@ -22,7 +22,7 @@ from botbench.core.rules import DECISION_SECONDS
 from botbench.formats.files import AnyPath
 from botbench.formats.levels import load_level
 from botbench.sim.world import World, warm_up
-from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, encode, three_ports
+from botbench.ut2004.protocol import BOT_PORT, LOOPBACK, three_ports
 from botbench.ut2004.scoreboard import BotSummary, check_recording
 from botbench.ut2004.server.bot_port import BotConnection
 from botbench.ut2004.server.connection import Server
@@ -30,7 +30,6 @@ from botbench.ut2004.server.game import FASTEST, SLOWEST, TICK, Game
 from botbench.ut2004.server.served_level import ServedLevel
 from botbench.ut2004.server.watch_ports import ControlConnection, ObserverConnection
 
-CLOSING_SECONDS = 2.0
 IDLE_SECONDS = 0.01
 MOST_CATCHING_UP = 0.1
 """After a hiccup, a longer burst of ticks would give the clients no chance to react."""
@@ -105,19 +104,7 @@ async def _host(
     finally:
         for listener in listeners:
             listener.close()
-        await _end_game(server)
-
-
-async def _end_game(server: Server) -> None:
-    """Clients hang up first, since closing on their unread input would destroy our last lines."""
-    for connection in server.connections:
-        connection.send(encode("FIN"))
-        connection.fall_silent()
-    for _ in range(100):
-        if server.connections:
-            await asyncio.sleep(CLOSING_SECONDS / 100)
-    for connection in server.connections:
-        connection.abort()
+        await server.end_game()
 
 
 async def _run_clock(server: Server, seconds: float, patience: float, stop: Event) -> None:
@@ -145,8 +132,5 @@ async def _wait_for_answers(server: Server, limit: float, stop: Event) -> float:
             for connection in server.connections:
                 connection.lose_patience()
             break
-        server.answered.clear()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(min(left, 10 * IDLE_SECONDS)):
-                await server.answered.wait()
+        await server.next_answer(min(left, 10 * IDLE_SECONDS))
     return perf_counter() - began

@@ -47,14 +47,14 @@ class BotConnection(Connection):
     role = "bot"
     _period = as_ticks(DECISION_SECONDS)
     _last_batch = _batches = 0
-    is_paced = _is_probe = _unanswered = _late = _traces = False
+    is_paced = is_probe = _unanswered = _late = _traces = False
     _rays: Mapping[str, Ray] = {}
 
     def is_refused(self) -> bool:
         return len(self.game.bots) >= MAX_BOTS
 
     def is_thinking(self) -> bool:
-        return self.is_paced and self._unanswered and not (self._late or self._is_probe)
+        return self.is_paced and self._unanswered and not (self._late or self.is_probe)
 
     def lose_patience(self) -> None:
         self._late = self._unanswered
@@ -92,9 +92,9 @@ class BotConnection(Connection):
     def on_init(self, message: Message) -> None:
         if self.bot:
             return
-        self._is_probe = message.truth("Scout")
-        self.is_paced = self._is_probe or message.truth("Paced")
-        if self._is_probe:
+        self.is_probe = message.truth("Scout")
+        self.is_paced = self.is_probe or message.truth("Paced")
+        if self.is_probe:
             self.game = Game(self.game.served, World(self.game.served.level))
             self.server = Server(self.game)
             self.server.connections.append(self)
@@ -107,7 +107,7 @@ class BotConnection(Connection):
             self._rays = _DEFAULT_RAYS
         self.bot = bot = self.join(message)
         self.server.announce(encode("JOIN", Id=bot.id, Name=bot.player.name))
-        self.gets_announcements = not self._is_probe
+        self.gets_announcements = not self.is_probe
         self._send_settings(bot)
         self.send(encode("INITED", BotId=bot.id, **messages.BODY))
         if bot.player.auto_respawn:
@@ -140,7 +140,7 @@ class BotConnection(Connection):
             self._late = False
             self._unanswered &= done < (self._last_batch - 0.5) * TICK
             self.server.answered.set()
-        if self._is_probe:
+        if self.is_probe:
             for _ in range(self._period):
                 self.server.advance()
 
@@ -196,7 +196,7 @@ class BotConnection(Connection):
     def _turn(self, bot: RemoteBot, angle: float) -> None:
         """After CMOVE a bot runs whichever way it is turned."""
         player = bot.player
-        player.body[["face_x", "face_y"]] = cos(angle), sin(angle)
+        player.turn(angle)
         if bot.runs_ahead:
             x, y, z = centre = raised(player.position, BODY_CENTRE)
             ahead = x + FAR * cos(angle), y + FAR * sin(angle), z

@@ -5,7 +5,7 @@ import socket
 from asyncio import StreamReader, StreamWriter
 from contextlib import suppress
 from time import perf_counter
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from botbench.ut2004.actors import BODY_CENTRE, raised
 from botbench.ut2004.protocol import GREETINGS, Decoder, Message, encode
@@ -20,6 +20,7 @@ REST_AFTER_FLOOD = 20
 """During a game, a client that keeps us busy is not read for this many times as long."""
 LONGEST_REST = 0.05
 READ_BYTES = 4096
+CLOSING_SECONDS = 2.0
 
 
 class Server:
@@ -65,6 +66,24 @@ class Server:
             if connection.gets_announcements:
                 connection.send(line)
 
+    async def next_answer(self, timeout: float) -> None:
+        """Wait until a paced client answers a batch."""
+        self.answered.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                await self.answered.wait()
+
+    async def end_game(self) -> None:
+        """Clients hang up first, since closing on their unread input would lose our last lines."""
+        for connection in self.connections:
+            connection.send(encode("FIN"))
+            connection.fall_silent()
+        for _ in range(100):
+            if self.connections:
+                await asyncio.sleep(CLOSING_SECONDS / 100)
+        for connection in self.connections:
+            connection.abort()
+
 
 class Connection:
     """A command called NAME goes to the method `on_name`, or else to `handle_other`."""
@@ -84,11 +103,14 @@ class Connection:
         self._backlog_limit = MAX_BACKLOG_BYTES + len(served.nav_lines) + len(served.item_lines)
 
     @classmethod
-    async def accept(cls, server: Server, reader: StreamReader, writer: StreamWriter) -> None:
+    async def accept(cls, *arguments: Any) -> None:
+        """Takes the arguments of the constructor, of which the last is the writer."""
         # asyncio does this itself only for the sockets that it has opened.
         with suppress(OSError, asyncio.CancelledError):
-            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            await cls(server, reader, writer).run()
+            arguments[-1].get_extra_info("socket").setsockopt(
+                socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
+            )
+            await cls(*arguments).run()
 
     @property
     def is_open(self) -> bool:

@@ -52,9 +52,9 @@ class Game:
         log = self.scoreboard.log(name)
         player = self.world.join(log.name, team, auto_respawn)
         if at or not auto_respawn:
-            # Choosing where or when the first life begins costs no death.
+            # Choosing where or when the first life begins is no event.
             player.die(self.time, "respawn")
-            player.deaths, player.events = 0, []
+            player.events = []
             if auto_respawn:
                 player.spawn(at)
         return self.add(player, log)

@@ -23,8 +23,9 @@ BODY = {
     "HealthMax": rules.SUPER_HEALTH, "AdrenalineStart": 0.0, "AdrenalineMax": 100.0,
     "ShieldStrengthStart": 0, "ShieldStrengthMax": 150, "MaxMultiJump": 1, "DamageScaling": 1.0,
     "GroundSpeed": rules.RUN_SPEED, "WaterSpeed": 220.0, "AirSpeed": rules.RUN_SPEED,
-    "LadderSpeed": 200.0, "AccelRate": 2048.0, "JumpZ": rules.JUMP_SPEED, "MultiJumpBoost": 25.0,
-    "MaxFallSpeed": 1200.0, "DodgeSpeedFactor": 1.5, "DodgeSpeedZ": 210.0, "AirControl": 0.0,
+    "LadderSpeed": 200.0, "AccelRate": rules.ACCELERATION, "JumpZ": rules.JUMP_SPEED,
+    "MultiJumpBoost": 25.0, "AirControl": rules.AIR_CONTROL,
+    "MaxFallSpeed": 1200.0, "DodgeSpeedFactor": 1.5, "DodgeSpeedZ": 210.0,
 }  # fmt: skip
 _UNARMED = {
     "Vehicle": False, "Shooting": False, "Armor": 0, "SmallArmor": 0, "Adrenaline": 0,
