@@ -59,7 +59,10 @@ def run(
         )  # fmt: skip
     for outcome in outcomes:
         printed = outcome.output[-SHOWN_CHARACTERS:] if out else outcome.output
-        for text in filter(None, (printed, outcome.traceback)):
+        heading = (
+            "Traceback (most" if debug else f"In {outcome.bot} (most"
+        )  # The fault is not ours.
+        for text in filter(None, (printed, outcome.traceback.replace("Traceback (most", heading))):
             print(text.rstrip(), file=sys.stderr)
     for outcome in outcomes if as_json else sorted(outcomes, key=lambda each: -each.score):
         if as_json:

@@ -121,7 +121,7 @@ def test_a_failed_episode_has_no_scores_and_is_not_survived():
     assert played.standings[0].never_died.value == pytest.approx(1 / 3)
     assert played.standings[0].scores["deaths"].mean.value == 2
     assert [each.name for each in played.measures] == ["deaths", "never_died"]
-    assert bot_pair_table(played).rows[0][3] == "-1 [-1, -1] *"
+    assert bot_pair_table(played).rows[0][2] == "-1 [-1, -1] *"
 
 
 @pytest.mark.parametrize(
