@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from botbench.core.rules import DECISION_SECONDS, JUMP_SPEED, RUN_SPEED, SECOND_JUMP_SPEED
+from botbench.core.rules import DECISION_SECONDS, JUMP_SPEED, RUN_SPEED, RUN_UP, SECOND_JUMP_SPEED
 from botbench.sim.protocol import Command, Jump, Move, Observation, Point
 from botbench.sim.reach import air_time
 
@@ -35,6 +35,8 @@ LONGEST_TRIAL = 4.0
 SAFE_DRIFT = 30.0
 ON_THE_SPOT = 0.05
 PATIENCE = 1.0
+APPROACH = RUN_SPEED * DECISION_SECONDS - RUN_UP
+"""How far a body runs from rest between two decisions. It then has its full speed."""
 
 
 @dataclass(frozen=True)
@@ -53,23 +55,20 @@ class MeasuredPhysics:
 
 
 class JumpTable:
-    """Every jump that the wind carries no further than `most_drift`."""
+    """Every running jump that the wind carries no further than `most_drift`."""
 
     def __init__(self, physics: MeasuredPhysics, most_drift: float) -> None:
         jumps = np.array(list(_jumps(physics)))
-        calm = physics.drift(jumps[:, 2]) <= most_drift
-        self._forces, self._delays, self._times = jumps[calm].T
-        self._drifts = np.outer(self._times**2 / 2, physics.wind)
-        self.reach = float((RUN_SPEED * self._times - physics.drift(self._times)).max(initial=0))
+        self._forces, self._delays, times = jumps[physics.drift(jumps[:, 2]) <= most_drift].T
+        self._lengths = RUN_SPEED * times - physics.drift(times)
+        self.reach = float(self._lengths.max(initial=0))
         """How far it can jump in any direction."""
 
-    def across(self, way: NDArray[np.float64]) -> tuple[Jump, NDArray[np.float64]]:
-        """The gentlest jump that covers `way`, which is within reach, and the heading for it."""
-        aims = way - self._drifts
-        lengths = np.linalg.norm(aims, axis=1)
-        best = int(np.maximum(lengths - RUN_SPEED * self._times, 0).argmin())
-        force, delay = float(self._forces[best]), float(self._delays[best])
-        return Jump(force > JUMP_SPEED, delay, force), aims[best] / lengths[best]
+    def across(self, length: float) -> Jump:
+        """The gentlest jump that is this long, which is within reach."""
+        best = int(np.maximum(length - self._lengths, 0).argmin())
+        force = float(self._forces[best])
+        return Jump(force > JUMP_SPEED, float(self._delays[best]), force)
 
 
 def _jumps(physics: MeasuredPhysics) -> Iterator[tuple[float, float, float]]:
@@ -100,13 +99,22 @@ class Look(NamedTuple):
     velocity: Point
 
 
-def run_to(seen: Observation, spot: Point, *jump: Jump) -> Steps[Observation]:
+def run_to(seen: Observation, spot: Point) -> Steps[Observation]:
     """Until it stands there, or plainly never will."""
     until = seen.time + dist(seen.position, spot) / RUN_SPEED + PATIENCE
-    commands: list[Command] | None = [Move(spot), *jump]
-    while not seen.on_ground or (seen.time < until and not _stands_at(seen, spot)):
+    commands: list[Command] | None = [Move(spot)]
+    while not seen.on_ground or (seen.time < until and not stands_at(seen, spot)):
         seen, commands = (yield commands), None
     return seen
+
+
+def run_up_start(take_off: Point, target: Point) -> Point:
+    """A body that leaves here for `target` passes `take_off` at full speed one decision later.
+
+    It can then be told to jump, and that holds for any steady delay of its commands.
+    """
+    way = np.subtract(target, take_off)
+    return tuple((take_off - way * APPROACH / np.linalg.norm(way)).tolist())
 
 
 def measure(seen: Observation, spot: Point) -> Steps[tuple[MeasuredPhysics, Observation]]:
@@ -179,5 +187,5 @@ def _with_limits(physics: MeasuredPhysics, falling: list[Look], speed: float) ->
     return replace(physics, headroom=peak) if peak < 0.97 * unhindered else physics
 
 
-def _stands_at(seen: Observation, spot: Point) -> bool:
+def stands_at(seen: Observation, spot: Point) -> bool:
     return dist(seen.position[:2], spot[:2]) <= ON_THE_SPOT and hypot(*seen.velocity) < 1

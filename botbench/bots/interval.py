@@ -1,19 +1,15 @@
 """The thesis's lava bot (5.2.1): it learns a range of safe distances for each kind of jump."""
 
-from collections.abc import Generator
 from dataclasses import dataclass
 from math import dist, inf
 from random import Random
 
 import numpy as np
 
+from botbench.bots.flight import Steps, run_to, run_up_start
 from botbench.bots.islands import island_at, last_overhang, top_centres
 from botbench.core.known_map import KnownMap
-from botbench.core.rules import RUN_SPEED
 from botbench.sim.protocol import Command, Jump, Move, Observation, Point, Respawn, Stop
-
-Script = Generator[list[Command] | None, Observation, Observation]
-"""Yields commands, is sent the next observation, and returns the last one."""
 
 LAG_SECONDS = 0.2
 LAVA_SECONDS = 3.0
@@ -36,7 +32,7 @@ class Interval:
     def start(self, known_map: KnownMap, seed: int) -> None:
         self._islands, self._centres = known_map.islands, top_centres(known_map.islands)
         self._random = Random(seed)
-        self._script: Script | None = None
+        self._script: Steps[Observation] | None = None
 
     def act(self, observation: Observation) -> list[Command] | None:
         if not len(self._islands):
@@ -46,7 +42,7 @@ class Interval:
             return next(self._script)
         return self._script.send(observation)
 
-    def _live(self, seen: Observation) -> Script:
+    def _live(self, seen: Observation) -> Steps[Observation]:
         while (here := island_at(self._islands, seen.position)) is not None:
             choice = self._choose(here)
             while choice is None:
@@ -66,19 +62,18 @@ class Interval:
                 return self._random.choice(targets.tolist()), double
         return None
 
-    def _try_jump(self, seen: Observation, here: int, there: int, double: bool) -> Script:
+    def _try_jump(
+        self, seen: Observation, here: int, there: int, double: bool
+    ) -> Steps[Observation]:
         origin, target = (tuple(self._centres[island].tolist()) for island in (here, there))
         take_off = last_overhang(self._islands[here], origin, target)
         self.planned_route = [origin, take_off, target]
-        run_up = dist(seen.position, origin) + dist(origin, take_off)
-        due = seen.time + run_up / RUN_SPEED
-        seen = yield [Move(origin, take_off)]
-        seen = yield from self._come_to_rest(seen, due)
-        if island_at(self._islands, seen.position) != here:
-            return seen
+        yield from run_to(seen, run_up_start(take_off, target))
+        seen = yield [Move(target)]
         jump = Jump(double)
         due = seen.time + LAG_SECONDS + jump.delay * double
-        seen = yield [Move(target), jump]
+        if seen.on_ground:
+            seen = yield [jump]
         failed_take_off = _first_movement(seen) == "fell"
         seen = yield from self._come_to_rest(seen, due)
         if not failed_take_off and island_at(self._islands, seen.position) != there:
@@ -86,7 +81,7 @@ class Interval:
             self._learn(double, distance, overshot=dist(origin, seen.position) > distance)
         return seen
 
-    def _come_to_rest(self, seen: Observation, due: float) -> Script:
+    def _come_to_rest(self, seen: Observation, due: float) -> Steps[Observation]:
         """Wait until the bot is in the lava, or stands still on an island once it is `due`."""
         while seen.position[2] > self._centres[0, 2] - 1 or not seen.on_ground:
             if seen.time >= due and seen.on_ground and dist(seen.velocity, (0, 0, 0)) < 1:

@@ -1,12 +1,13 @@
 """Which island to jump to next, and where to take off and land."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from heapq import heappop, heappush
 from math import dist
 from typing import NamedTuple
 
 import numpy as np
 
+from botbench.bots.flight import APPROACH
 from botbench.core.rules import BODY_RADIUS, RUN_SPEED
 from botbench.core.sweep import Floats, contacts
 from botbench.sim.observer import islands_under
@@ -15,19 +16,27 @@ from botbench.sim.reach import NEIGHBOURS, gaps
 
 STRIDE = 1.6 * BODY_RADIUS
 """A body walks over a narrower gap."""
-HOP_COST = RUN_SPEED
-"""Lining a jump up takes about as long as running this far."""
+HOP_SECONDS = 0.9
+"""About how long it takes to line a jump up, and to halt after it."""
 SAFETY = 1.0
 TIGHT = 4.0
-TIGHT_COST = 10 * HOP_COST
-"""A jump with less than `TIGHT` to spare is worth a long way round."""
+TIGHT_SECONDS = 2.0
+"""A jump with less than `TIGHT` to spare is worth a way round that takes this much longer."""
+INLAND = 20.0
+"""How far beyond the shore a body aims, which leaves it room to brake."""
 
 
 class Hop(NamedTuple):
-    take_off: Floats
-    landing: Floats
-    shore: Floats
-    """The nearest point of the other island, on the same line."""
+    take_off: Point
+    length: float
+    """Of the jump, or 0 where the body can walk."""
+    target: Point
+
+
+class Way(NamedTuple):
+    seconds: float
+    islands: tuple[int, ...]
+    """Without the one that it leaves."""
 
 
 class JumpGraph:
@@ -38,22 +47,17 @@ class JumpGraph:
         self._widest = reach + 2 * BODY_RADIUS
         self._neighbours: dict[int, list[tuple[int, float]]] = {}
 
-    def way_to_a_new_one(self, here: int, visited: Collection[int]) -> list[int]:
-        """Dijkstra's search: the islands after `here`, up to the nearest that is not visited."""
-        queue, previous = [(0.0, here, here)], {}
+    def ways_from(self, here: int) -> Iterator[tuple[int, Way]]:
+        """Dijkstra's search: each island with the quickest way to it, the nearest first."""
+        queue, ways = [(0.0, here, here)], dict[int, Way]()
         while queue:
-            cost, island, before = heappop(queue)
-            if island in previous:
-                continue
-            previous[island] = before
-            if island not in visited:
-                way = [island]
-                while previous[way[-1]] != here:
-                    way.append(previous[way[-1]])
-                return way[::-1]
-            for other, step in self._hops_from(island):
-                heappush(queue, (cost + step, other, island))
-        return []
+            seconds, island, before = heappop(queue)
+            if island not in ways:
+                ways[island] = Way(seconds, (*ways[before].islands, island) if ways else ())
+                yield island, ways[island]
+                for other, more in self._hops_from(island):
+                    if other not in ways:
+                        heappush(queue, (seconds + more, other, island))
 
     def hop(self, here: int, there: int) -> Hop:
         """Across the narrowest place. A body may overhang by its radius, and does if it must."""
@@ -61,13 +65,24 @@ class JumpGraph:
         middle = (np.maximum(one[:2], other[:2]) + np.minimum(one[3:5], other[3:5])) / 2
         near, far = np.clip(middle, one[:2], one[3:5]), np.clip(middle, other[:2], other[3:5])
         gap = float(np.linalg.norm(far - near))
+
+        def on_top(spot: Floats) -> Point:
+            return float(spot[0]), float(spot[1]), float(one[5])
+
         if gap < STRIDE:
-            return Hop(near, near, far)
-        spare = self._widest - gap
+            return Hop(on_top(near), 0, on_top(far))
+        spare, heading = self._widest - gap, (far - near) / gap
         # The very longest jump dips below the shore, where it may graze a third island.
         foothold = spare / 2 if spare < TIGHT else spare / 3
-        overhang = max(BODY_RADIUS - foothold, 0) * (far - near) / gap
-        return Hop(near + overhang, far - overhang, far)
+        overhang = max(BODY_RADIUS - foothold, 0)
+        lacks_run_up = APPROACH + SAFETY - BODY_RADIUS - min(one[3:5] - one[:2])
+        leaves = max(overhang, min(lacks_run_up, BODY_RADIUS - SAFETY))
+        length = gap - leaves - overhang
+        return Hop(on_top(near + leaves * heading), length, on_top(far + INLAND * heading))
+
+    def close(self, here: int, there: int) -> None:
+        """Never try this hop again."""
+        self._neighbours[here] = [hop for hop in self._hops_from(here) if hop[0] != there]
 
     def _hops_from(self, island: int) -> list[tuple[int, float]]:
         if island not in self._neighbours:
@@ -76,7 +91,9 @@ class JumpGraph:
             level = np.abs(self._islands[:, 5] - self._islands[island, 5]) < 1
             others = np.flatnonzero(level & (spare >= self._slack))
             others = others[np.argsort(widths[others], kind="stable")[:NEIGHBOURS]]
-            costs = HOP_COST + widths[others] + TIGHT_COST * (spare[others] < TIGHT)
+            costs = (
+                HOP_SECONDS + widths[others] / RUN_SPEED + TIGHT_SECONDS * (spare[others] < TIGHT)
+            )
             self._neighbours[island] = list(zip(others.tolist(), costs.tolist(), strict=True))
         return self._neighbours[island]
 

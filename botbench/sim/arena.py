@@ -52,8 +52,8 @@ LIFT_STATE = _columns("started move_seconds wait_seconds", "first_stop legs")
 
 BODY = _columns(
     "x y z vx vy vz ax ay glide_x glide_y steer_at distance face_x face_y "
-    "first_x first_y then_x then_y jump_speed second_speed second_at born wake_at",
-    "health grounded islands alive legs sliding at_ceiling volume drain_hits moment",
+    "first_x first_y then_x then_y jump_speed second_speed second_at born bump_ends wake_at",
+    "health grounded islands alive legs at_ceiling volume drain_hits moment",
 )
 """Until `steer_at` it accelerates by `a`, and moves at `glide`, its mean velocity in that time.
 

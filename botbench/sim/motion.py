@@ -31,6 +31,8 @@ from botbench.sim.steering import steer
 
 SAFE_LANDING_SPEED = 1200.0
 WATER_CUSHION = 100.0
+BUMP_SECONDS = 0.1
+"""Pressing on a wall again this soon is part of the same bump."""
 OVERRUN = 1e-7
 """How long a body goes on past the moment at which something happens."""
 
@@ -61,10 +63,9 @@ def _settle(arena: Arena, body: Record, contacts: Table, near: range, now: float
     _find_footing(arena, body, near, now)
     touch_things(arena, body, contacts, near, now)
     _push_off(body, now)
-    steered = now >= body.steer_at
-    if steered:
+    if now >= body.steer_at:
         steer(arena.settings[0], body, now)
-    _slide(arena, body, near, now, steered)
+    _slide(arena, body, near, now)
     body.wake_at = min(body.wake_at, body.steer_at)
 
 
@@ -143,16 +144,14 @@ def _push_off(body: Record, now: float) -> None:
 
 
 @step
-def _slide(arena: Arena, body: Record, near: range, now: float, steered: bool) -> None:
+def _slide(arena: Arena, body: Record, near: range, now: float) -> None:
     """Take from the motion whatever leads into a wall. Wedged between two, the body stops."""
     if _deflect(arena, body, near):
         if _deflect(arena, body, near):
             body.vx = body.vy = body.ax = body.ay = body.glide_x = body.glide_y = 0.0
-        if not body.sliding:
+        if now >= body.bump_ends:
             emit(arena, now, BUMPED, 0, 0)
-        body.sliding, body.steer_at = True, min(body.steer_at, now + TICK_SECONDS)
-    elif steered:
-        body.sliding = False
+        body.bump_ends, body.steer_at = now + BUMP_SECONDS, min(body.steer_at, now + TICK_SECONDS)
 
 
 @step

@@ -63,9 +63,10 @@ def test_it_visits_every_reachable_island_alive(gravity, lag):
         {"GravityZ": -500, "LevelHeight": 230},
         {"LevelHeight": 225},
         {"MinimumDistance": 140},
+        {"GroundFriction": 0},
     ],
 )
-def test_it_copes_with_wind_slow_falls_low_ceilings_and_touching_islands(settings):
+def test_it_copes_with_wind_slow_falls_low_ceilings_touching_islands_and_ice(settings):
     level = make_level("lava", settings)
     seen = episode(level, Ballistic(), 120)
     assert not events(seen, "damaged")
@@ -88,6 +89,22 @@ def test_a_drain_does_not_make_it_timid():
     seen = episode(level, Ballistic(), 210)
     assert {event.cause for event in events(seen, "died")} == {"drain"}
     assert stood_on(level, seen).mean() > 0.5
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_it_lives_on_medkits_under_a_drain_and_still_explores(seed):
+    level = make_level("lava", {"DamagePerSec": 4, "NumHealthPacks": 10}, seed)
+    seen = episode(level, Ballistic(), 210)
+    assert not events(seen, "died")
+    assert stood_on(level, seen).sum() >= 0.8 * reachable_islands(level).sum()
+
+
+def test_it_does_not_jump_where_a_wall_leaves_no_run_up():
+    sizes = {"BlockBreadth": 20, "BlockWidth": 20, "LevelBreadth": 900, "LevelWidth": 900}
+    level = make_level("lava", sizes | {"MinimumDistance": 120}, 0)
+    seen = episode(level, Ballistic(), 120)
+    assert not events(seen, "damaged")
+    assert stood_on(level, seen).mean() > 0.8
 
 
 def test_it_survives_a_maze():

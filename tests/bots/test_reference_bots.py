@@ -7,13 +7,14 @@ import pytest
 
 from botbench.adapters.planner import Planner, SolverFault
 from botbench.bots.baselines import Direct, Nearest
+from botbench.bots.flight import run_up_start
 from botbench.bots.interval import Interval
 from botbench.bots.loading import load_bot
 from botbench.bots.planner import PlannerBot
 from botbench.bots.tour import Tour
 from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level
-from botbench.sim.protocol import Event, Observation
+from botbench.sim.protocol import Event, Jump, Move, Observation
 from tests.bots.arena import episode, events
 from tests.sim.levels import medkit, room
 
@@ -65,8 +66,11 @@ def test_interval_learns_nothing_from_a_failed_take_off(mishap):
     bot = Interval()
     bot.start(known_map(room([(100, 500, 64)], islands=islands)), 0)
     bot.act(Observation(0, (100, 500, 64)))
-    assert len(bot.act(Observation(1, (224, 500, 64)))) == 2
-    bot.act(Observation(2, (400, 500, 0), events=[Event(mishap)]))
+    assert isinstance(
+        bot.act(Observation(1, run_up_start((224, 500, 64), (1100, 500, 64))))[0], Move
+    )
+    assert isinstance(bot.act(Observation(1.25, (224, 500, 64)))[0], Jump)
+    bot.act(Observation(3, (400, 500, 0), events=[Event(mishap)]))
     assert bot.single.longest == (np.inf if mishap == "fell" else 1000)
 
 
