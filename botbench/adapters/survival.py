@@ -59,8 +59,10 @@ class SurvivalTask:
         no_path = np.isinf(costs)
         loss, ticks = np.divmod(np.where(no_path, 0, costs), TICKS_SPAN)
         heals, caps = self._healing
+        # A corner loses next to nothing, but the bot turns back at about every other medkit.
+        turn = rules.turn_loss(180, self.known.ground_friction) / 2 / rules.RUN_SPEED
         return SurvivalProblem(
-            seconds=np.where(no_path, np.inf, ticks * TICK),
+            seconds=np.where(no_path, np.inf, ticks * TICK + turn * (ticks > 0)),
             damage=(loss - ticks) * TICK * self.known.drain,
             heals=heals,
             caps=caps,

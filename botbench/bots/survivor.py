@@ -58,7 +58,7 @@ class Forager(Walker):
 
     def start(self, known_map: KnownMap, seed: int) -> None:
         super().start(known_map, seed)
-        self._seed, self._has_given_up = seed, False
+        self._has_given_up = False
         self._back_at = np.full(len(known_map.items), -inf)
         self._task: SurvivalTask | None = None
         self._schedule: deque[Pickup] = deque()
@@ -101,7 +101,7 @@ class Forager(Walker):
         problem = task.problem(node, health, self._back_at - observation.time, horizon)
         if not self._planner.solves(problem.kind):  # It was chosen for levels with flags.
             self._planner = Planner()
-        return problem.pickups(self._planner.plan_or_none(problem, self._seed) or [])
+        return problem.pickups(self._planner.plan_or_none(problem, self.seed) or [])
 
     def _blames_a_shortcut(self, observation: Observation) -> bool:
         """A lift may leave just as the bot steps onto it."""

@@ -101,7 +101,12 @@ class _Examiner:
         yield "deadline", self._deadline(cases.hard)
 
     def _solve(self, case: Case, seconds: float) -> Result:
-        result = self._worker.solve(case.problem, seconds + self._lateness, SEED, deadline=seconds)
+        for _ in range(2):
+            result = self._worker.solve(
+                case.problem, seconds + self._lateness, SEED, deadline=seconds
+            )
+            if not result.disturbed:
+                break
         if result.status in (Status.CRASHED, Status.OUT_OF_MEMORY):
             self.crashes.setdefault(case.problem.kind, Crash(case, result))
         return result

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from botbench.adapters.survival import MOST_MEDKITS, MOST_POINTS, SurvivalTask
+from botbench import InputError
+from botbench.adapters.survival import MOST_MEDKITS, MOST_POINTS, SurvivalTask, survival_problem
 from botbench.core.survey import known_map
 from botbench.generators.catalog import make_level
 from botbench.navigation.paths import Paths, with_shortcuts
@@ -22,7 +23,7 @@ def test_a_wet_corner_is_not_cut():
     assert Paths(with_shortcuts(known_map(level))).from_node(0)[2] == 1600
 
 
-@pytest.mark.parametrize(("damage", "seconds", "hurt"), [(1, 4, 1), (40, 5.38, 0)])
+@pytest.mark.parametrize(("damage", "seconds", "hurt"), [(1, 4.05, 1), (40, 5.43, 0)])
 def test_a_pool_is_waded_only_if_going_round_costs_more(damage, seconds, hurt):
     points = [(100, 100, 0), (1860, 100, 0), (980, 890, 0)]
     pool = water((900, 0, 0, 1000, 200, 16), damage=damage)
@@ -39,3 +40,11 @@ def test_a_large_map_is_cut_down_to_the_neighbourhood():
     task = SurvivalTask(known, known.starts[0].node, cut_corners=False)
     assert len(task.medkits) == MOST_MEDKITS
     assert len(set(task.known.edges[:, 0])) <= MOST_POINTS < len(known.points)
+
+
+def test_a_level_poses_the_problem_over_all_its_medkits():
+    settings = {"NumHealthPacks": 40, "DamagePerSec": 6}
+    problem = survival_problem(known_map(make_level("maze", settings)), horizon=100)
+    assert (len(problem.heals), problem.drain, problem.horizon) == (40, 6, 100)
+    with pytest.raises(InputError, match="needs a drain"):
+        survival_problem(known_map(make_level("maze", {"DamagePerSec": 0})))

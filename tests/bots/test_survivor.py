@@ -1,5 +1,6 @@
 import pytest
 
+from botbench import Answer, Planner
 from botbench.bots.baselines import Nearest
 from botbench.bots.survivor import Survivor
 from botbench.core.survey import known_map
@@ -83,3 +84,19 @@ def test_it_stands_still_where_walking_gains_nothing(kind, settings):
 def test_it_captures_flags(kind):
     seen = episode(make_level(kind, solver=None), Survivor(), 600, until="captured")
     assert events(seen, "captured") and not events(seen, "died")
+
+
+class StaysPut:
+    kinds = ("survival",)
+
+    def solve(self, problem, deadline, seed):
+        return Answer("feasible", [])
+
+
+@pytest.mark.parametrize(
+    ("solver", "collects"), [(StaysPut, False), ("beam", True), ("greedy", True)]
+)
+def test_its_plans_come_from_the_solver_if_that_takes_survival(solver, collects):
+    with Planner(solver, budget=30, work=10**6) as planner:
+        seen = episode(make_level("maze", {"DamagePerSec": 4}), Survivor(planner), 20)
+    assert bool(events(seen, "picked_up")) == collects
