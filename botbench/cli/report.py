@@ -1,5 +1,6 @@
 """`botbench report`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,7 @@ def command(
     """Build report.html, its charts and its tables from stored results."""
     from botbench.experiments.report import report
 
+    gc.set_threshold(200_000)  # Else a large store is searched for garbage again and again.
     written = report(folders, out=out, pair=pair)
     for table in written.tables:
         print(f"Table:  {table}")

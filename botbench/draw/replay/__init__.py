@@ -111,10 +111,7 @@ def _flag(level: Level, flag: Flag, tracks: Sequence[Track]) -> dict[str, Any]:
 
 
 def _bot(level: Level, track: Track) -> dict[str, Any]:
-    return {
-        column: _whole(track.trail[column]) if column in (track.trail.dtype.names or ()) else []
-        for column in _COUNTS
-    } | {
+    return {column: _whole(track.trail[column]) for column in _COUNTS} | {
         "name": track.name,
         "fault": "" if track.status == "finished" else track.status.replace("_", " "),
         "events": [

@@ -1,5 +1,6 @@
 """The sections of a report: one for each ranking, and one for each suite's or sweep's total."""
 
+import marshal
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -111,7 +112,7 @@ def sections_of(stored: StoredExperiment, runs: list[Any], pair: Pair) -> Iterat
     experiment = stored.experiment
     contenders = [each for each in stored.contenders if each.name not in REFERENCES]
     records = [(run.contender, run.instance.name, run.record) for run in stored.runs]
-    stamp = digest(experiment, contenders, records)
+    stamp = digest(experiment, contenders, marshal.dumps(records, 2))  # Far quicker than JSON.
     if experiment.kind == "tournament":
         played = summarise_tournament(experiment.levels, contenders, runs)
         if played.standings:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean, median
@@ -65,7 +66,7 @@ def anytime_charts(comparison: Comparison) -> list[Chart]:
     if not any(len(run.improvements) > 1 for run in comparison.runs):
         return []
     caption = (
-        "Cost against time: on the largest instance on which a solver improved its plan, and as "
+        "Cost against time: on the instance on which most solvers improved their plans, and as "
         "the mean quality that each solver would have if it were stopped at that time."
     )
     return [Chart("anytime", caption, partial(_draw_anytime, comparison))]
@@ -142,7 +143,7 @@ def _draw_ranking(comparison: Comparison, figure: Figure) -> None:
         for bar, label in zip(bars, labels, strict=True):
             bar.set(hatch="////" * label.endswith("*"), edgecolor="white", linewidth=0)
         axes.bar_label(bars, labels, padding=4)
-        _size_axis(axes, comparison, most_ticks=4)
+        _size_axis(axes, comparison, most_ticks=3)
         axes.set_xlim(0, axes.get_xlim()[1] * 2)
         axes.set_xlabel(f"Deepest {axes.get_xlabel().replace('Size', 'size', 1)}")
         axes.grid(axis="x")
@@ -217,7 +218,8 @@ def _quality_over_time(
 def _draw_anytime(comparison: Comparison, figure: Figure) -> None:
     budget = comparison.experiment.conditions["budget"]
     start = min(INSTANT, budget / 10)
-    place = max(run.place for run in comparison.runs if len(run.improvements) > 1)
+    improvers = Counter(run.place for run in comparison.runs if len(run.improvements) > 1)
+    place = max(improvers, key=lambda place: (improvers[place], place))
     one, mean = figure.subplots(1, 2, sharex=True)
     times, costs, qualities = np.geomspace(start, budget, 120), [], []
     for standing in comparison.ranked:

@@ -26,6 +26,10 @@ from botbench.experiments.results.comparison import (
 )
 
 _MOST_REMARKS = 10
+_RANKING_HEADERS = (
+    "Rank", "Solver", "Scope", "Quality", "Solved", "Proved", "Agile", "Deepest", "Plan cost",
+)  # fmt: skip
+_DEEPEST_SIGNS = {"*": "* means most seeds but not all", "+": "+ is the top of the ladder"}
 _PAIRED = (
     Column("solved", "Solved", YES_OR_NO),
     Column("quality", "Quality", SHARE),
@@ -41,7 +45,7 @@ def terminal_tables(comparisons: Sequence[Comparison]) -> list[Table]:
     tables += (ranking_table(each) for each in comparisons if each.experiment.id not in in_total)
     if len(comparisons) == 1:
         tables.append(effort_table(comparisons[0]))
-        if any(score.gap for each in comparisons[0].ranked for score in each.scores.values()):
+        if not depths(comparisons[0]):  # Without depth, it is cost that tells solvers apart.
             tables.append(gap_table(comparisons[0]).transposed("Size"))
     return [table for table in tables if table.rows]
 
@@ -84,30 +88,21 @@ def ranking_table(comparison: Comparison) -> Table:
                 _plan_cost(each, comparison),
             ]
         )
-    signs = {"*": "* most seeds solved, but not all", "+": "+ the largest size of the set"}
-    used = [text for sign, text in signs.items() if any(sign in row[7] for row in rows)]
-    notes = [f"Deepest is in {experiment.size_name}{''.join(f'; {text}' for text in used)}."]
+    headers = list(_RANKING_HEADERS)
+    notes = ["Quality is the sum of best known cost / cost."]
+    deepest = headers.index("Deepest")
+    if signs := {row[deepest][-1] for row in rows if row[deepest] is not NOTHING}:
+        meanings = (text for sign, text in _DEEPEST_SIGNS.items() if sign in signs)
+        notes.append("; ".join([f"Deepest is in {experiment.size_name}", *meanings]) + ".")
+    else:
+        headers, *rows = (row[:deepest] + row[deepest + 1 :] for row in (headers, *rows))
     if left_out := len({run.place for run in comparison.runs if run.starved}):
         notes.append(f"Instances left out because a busy machine disturbed a run: {left_out}.")
-    headers = [
-        "Rank",
-        "Solver",
-        "Scope",
-        "Quality",
-        "Solved",
-        "Proved",
-        "Agile",
-        "Deepest",
-        "Plan cost",
-    ]
-    if all(each.deepest is None for each in comparison.standings):
-        del notes[0]
-        headers, *rows = (row[:7] + row[8:] for row in (headers, *rows))
     title = (
         f"Ranking: {comparison.family}, {len(comparison.places):,} instances, "
         f"{duration(experiment.conditions['budget'])} each"
     )
-    return Table(title, headers, rows, " ".join(notes))
+    return Table(title, headers, rows, "\n".join(notes))
 
 
 def deepest_text(standing: SolverStanding) -> str:

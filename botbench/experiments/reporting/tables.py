@@ -1,6 +1,7 @@
 """Results as tables of text: for the terminal, the page, CSV and LaTeX."""
 
 import csv
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -61,17 +62,17 @@ class Table:
         return replace(self, rows=self.rows[:count])
 
     def split(self, width: int) -> Iterator["Table"]:
-        """Parts of about so many characters across, each with the rows' names."""
+        """Even parts of about so many characters across, each with the rows' names."""
         widths = [
             min(max(map(len, [*header.split(), *cells, ""])), _WIDEST_COLUMN) + _COLUMN_GAP
             for header, *cells in zip(self.headers, *self.rows, strict=True)
         ]
         names = list(range(self.name_column + 1))
-        parts = [names.copy()]
-        for column in range(len(names), len(widths)):
-            if parts[-1] != names and sum(widths[i] for i in (*parts[-1], column)) > width:
-                parts.append(names.copy())
-            parts[-1].append(column)
+        room = width - sum(widths[i] for i in names)
+        ends = np.cumsum(widths[len(names) :])
+        count = math.ceil(ends[-1] / room)
+        middles = (ends - np.array(widths[len(names) :]) / 2) * count // ends[-1]
+        parts = [[*names, *(len(names) + np.flatnonzero(middles == n))] for n in np.unique(middles)]
         for part in parts:
             headers, *rows = ([row[i] for i in part] for row in (self.headers, *self.rows))
             yield replace(self, headers=headers, rows=rows)
@@ -149,11 +150,13 @@ def write_csv(path: Path, headers: Sequence[str], rows: Iterable[Sequence[Any]])
     ):
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(["format", *map(_for_csv, headers)])
-        writer.writerows([CSV_FORMAT, *map(_for_csv, row)] for row in rows)
+        writer.writerows(
+            [CSV_FORMAT, *[_for_csv(cell) if isinstance(cell, str) else cell for cell in row]]
+            for row in rows
+        )
 
 
-def _for_csv(value: Any) -> Any:
-    if isinstance(value, Cell):
-        return value.value
-    is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_SIGNS)
-    return f"'{value}" if is_formula else value
+def _for_csv(text: str) -> Any:
+    if isinstance(text, Cell):
+        return text.value
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text

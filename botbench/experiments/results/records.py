@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -47,7 +48,7 @@ class Experiment:
     sweep: str = ""
     """The setting in which it differs from the other experiments of its command."""
 
-    @property
+    @cached_property
     def id(self) -> str:
         return digest(self.kind, self.levels, self.conditions)[:8]
 

@@ -184,5 +184,7 @@ def test_a_total_ranks_those_who_ran_every_part():
 
 @pytest.mark.parametrize(("seeds", "cell"), [(3, "100% (p = 0.25)"), (6, "100% (p = 0.031) *")])
 def test_solving_more_earns_a_star_only_by_an_exact_test(seeds, cell):
-    runs = [run(name, 1, seed, cost) for name, cost in [("a", 5), ("b", None)] for seed in range(seeds)]
+    runs = [
+        run(name, 1, seed, cost) for name, cost in [("a", 5), ("b", None)] for seed in range(seeds)
+    ]
     assert solver_pair_table(summary(*runs)).rows == [["a vs b", str(seeds), cell, cell, "-"]]
