@@ -28,12 +28,26 @@ def made_up_run(number, instance):
     }
 
 
-def fill(folder, names, sizes, seeds, *, record=made_up_run, version="1", host="one", **details):
-    """Every solver runs every instance. `details` are fields of the experiment."""
+def fill(
+    folder,
+    names,
+    sizes,
+    seeds,
+    *,
+    record=made_up_run,
+    version="1",
+    host="one",
+    edition=1,
+    **details,
+):
+    """Every solver runs every instance. `details` are fields of the experiment.
+
+    Another `edition` has other instances under the same names.
+    """
     details = {"levels": "water", "conditions": CONDITIONS, "size_name": "detours"} | details
     experiment = Experiment("compare", sizes=list(sizes), **details)
     contenders = [Contender(name, f"{name} {version}", version=version) for name in names]
-    level = f"{experiment.levels} {experiment.settings}"
+    level = f"{experiment.levels} {experiment.settings} {edition}"
     instances = [
         Instance(size, seed, f"{level} {size} {seed}", f"{experiment.levels}-{size}-{seed}")
         for size in sizes
