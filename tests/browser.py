@@ -14,7 +14,7 @@ import pytest
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --window-size=1200,900 "
-    "--allow-file-access-from-files --virtual-time-budget=5000"
+    "--allow-file-access-from-files"
 )
 _FRAME = """<iframe width="{width}" height="{height}" src="{address}"></iframe><pre></pre><script>
 const tick = () => new Promise((done) => setTimeout(done, 100));
@@ -46,5 +46,5 @@ def observed(page, script, width=1100, height=800):
         frame = Path(folder, "frame.html")
         text = _FRAME.format(width=width, height=height, address=page.as_uri(), script=script)
         frame.write_text(f'<meta charset="utf-8">{text}', "utf-8")
-        dom = chromium("--dump-dom", frame.as_uri())
+        dom = chromium("--dump-dom", "--virtual-time-budget=5000", frame.as_uri())
     return json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom, re.DOTALL)[1]))

@@ -56,6 +56,8 @@ def report(
     or that one is read-only. `pair` names the two solvers of the scatter charts.
     """
     given: list[Any] = [*folder, *more] if isinstance(folder, list | tuple) else [folder, *more]
+    if not given:
+        raise InputError("give at least one folder")
     folders = {}
     for each in given:
         if not Path(each, FILE_NAME).is_file():
@@ -64,13 +66,10 @@ def report(
             )
         with open_store(each, read_only=True) as store:
             folders[Path(each).resolve()] = read_experiments(store)
-    if len(folders) == 1:
-        [experiments] = folders.values()
-        return _write(experiments, Path(out or _beside(Path(given[0]))), pair)
-    target = Path(out or SPARE_FOLDER)
-    if not folders or target.resolve() in folders:
-        raise InputError(f"{target}: give folders to merge, and another one for their report")
-    return _write(merged(folders), target, pair)
+    target = Path(out or (_beside(Path(given[0])) if len(folders) == 1 else SPARE_FOLDER))
+    if len(folders) > 1 and target.resolve() in folders:
+        raise InputError(f"{target}: merged folders stay unchanged; give --out another folder")
+    return _write(merged(folders, target.resolve()), target, pair)
 
 
 def write_report(store: Store, folder: Path) -> Report:
@@ -92,7 +91,7 @@ def _write(experiments: list[StoredExperiment], folder: Path, pair: Pair) -> Rep
         [s for each in experiments for s in sections_of(each, runs[each.experiment.id], pair)], pair
     )
     if not sections:
-        raise InputError(f"{folder}: no run has been stored yet")
+        raise InputError("no run has been stored yet")
     _check_pair(pair, sections)
     tables = [*_write_runs(sections, runs, folder), *_write_ranks(sections, folder)]
     page, drawn, results = folder / "report.html", [], []
@@ -158,16 +157,10 @@ def _write_ranks(sections: list[Section], folder: Path) -> Iterator[Path]:
                 place = section.id, each.solver.name, each.rank, len(summary.places)
                 solvers.append([*place, *attrgetter(*_SCORES)(each), each.solver.scope, levels])
         else:
-            bots += [
-                [
-                    section.id,
-                    each.bot.name,
-                    getattr(each, "rank", None),
-                    getattr(getattr(each, "score", None), "value", None),
-                    levels,
-                ]
+            bots += (
+                [section.id, each.bot.name, each.rank, each.score and each.score.value, levels]
                 for each in summary.standings
-            ]
+            )
     for name, headers, rows in (
         ("scores.csv", ["solver", "rank", "instances", *_SCORES, "scope", "family"], solvers),
         ("ranking.csv", ["bot", "rank", "score", "kind"], bots),

@@ -105,7 +105,8 @@ def test_the_page_shows_the_state_of_each_moment(level, spots, page):
 
 def test_zoom_goes_to_the_pointer_within_limits_by_any_device(page):
     script = f"""{HELPERS}
-    const [x, y] = [Math.round(0.7 * box().width), Math.round(box().height / 2)], fit = camera.scale;
+    const [x, y] = [Math.round(0.7 * box().width), Math.round(box().height / 2)];
+    const fit = camera.scale;
     const under = () => camera.x + (x - box().width / 2) / camera.scale, before = under();
     const wheel = (times, deltaY, ctrlKey) => {{
       for (let i = 0; i < times; i++) send("WheelEvent", "wheel", x, y, {{ deltaY, ctrlKey }});

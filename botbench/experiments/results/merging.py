@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations, starmap
 from pathlib import Path
 from typing import Any
 
@@ -35,13 +36,19 @@ def read_experiments(store: Store) -> list[StoredExperiment]:
         ]
 
 
-def merged(folders: dict[Path, list[StoredExperiment]]) -> list[StoredExperiment]:
-    """Join the experiments that have the same conditions and agree on their instances."""
+def merged(folders: dict[Path, list[StoredExperiment]], target: Path) -> list[StoredExperiment]:
+    """Join the experiments that have the same conditions and agree on their instances.
+
+    The paths of replays become relative to `target`.
+    """
     parent = os.path.commonpath([folder.parent for folder in folders])
     groups: dict[str, dict[str, StoredExperiment]] = {}
     for folder, experiments in folders.items():
         label = folder.relative_to(parent).as_posix()
         for each in experiments:
+            for run in (run for run in each.runs if run.record.get("replay")):
+                path = os.path.relpath(folder / run.record["replay"], target)
+                run.record["replay"] = Path(path).as_posix()
             others = groups.get(each.experiment.id, {}).values()
             if not all(_agree(_digests(each), _digests(other)) for other in others):
                 conditions = each.experiment.conditions | {"instances of": label}
@@ -59,6 +66,8 @@ def _agree(first: dict[Any, Any], second: dict[Any, Any]) -> bool:
 
 
 def _joined(parts: dict[str, StoredExperiment]) -> StoredExperiment:
+    if len(parts) == 1:
+        return next(iter(parts.values()))
     entries = [
         (label, contender, own.get(contender.name, []))
         for label, part in parts.items()
@@ -87,7 +96,10 @@ def _joined(parts: dict[str, StoredExperiment]) -> StoredExperiment:
 
 def _are_one(namesakes: Sequence[tuple[str, Contender, list[StoredRun]]]) -> bool:
     """They are if their code is the same, and the folders share out its runs or copy them."""
-    first: dict[Any, StoredRun] = {}
-    return len({contender.fingerprint for _, contender, _ in namesakes}) == 1 and all(
-        first.setdefault(run.instance, run) == run for _, _, own in namesakes for run in own
-    )
+    if len({contender.fingerprint for _, contender, _ in namesakes}) > 1:
+        return False
+    stores = [
+        {run.instance: (run.machine, run.record | {"replay": ""}) for run in own}
+        for _, _, own in namesakes
+    ]
+    return all(starmap(_agree, combinations(stores, 2)))
