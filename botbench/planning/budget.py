@@ -59,7 +59,7 @@ class SolverWorker:
         self.spec = resolve(solver)
         self._memory_mb, self._core = memory_mb, core
         self._failed_trials: set[str] = set()
-        self._hang = ""
+        self._hang = self._traceback = ""
         self._start()
 
     @property
@@ -95,13 +95,14 @@ class SolverWorker:
         try:
             self._get_ready(problem.kind)
             self._worker.clear_output()
+            self._traceback = ""
             result = self._timed_run(problem, budget, deadline, work, seed)
         except _Fault as fault:
             result = Result(status=Status(fault.status), message=fault.message)
         except KeyboardInterrupt:
             self._kill()
             raise
-        return replace(result, solver=self.spec.name, output=self._worker.output)
+        return replace(result, solver=self.spec.name, output=self._worker.output + self._traceback)
 
     def close(self) -> None:
         self._alive = False
@@ -160,6 +161,9 @@ class SolverWorker:
     def _receive(self, timeout: float) -> tuple[str, Any]:
         try:
             tag, value = self._worker.receive(timeout)
+            if tag == "traceback":
+                self._traceback = value
+                tag, value = self._worker.receive(LOAD_SECONDS)
         except WorkerDied as death:
             tag, value = death.status, death.reason
             self._alive = False

@@ -22,6 +22,7 @@ from botbench.supervisor.channel import Channel
 from botbench.supervisor.processes import descendants, end_own_descendants
 
 MESSAGE_LENGTH = 2000
+_TRACEBACK_LENGTH = 4000
 
 Reply = tuple[str, Any]
 """`done` with a value, or `bad_input` or a harness status with a message."""
@@ -59,7 +60,8 @@ def host_solver(channel: Channel, spec: Plugin) -> None:
             if os.getpid() != own_process:  # A child that the solver forked is leaving.
                 raise
             if not isinstance(error, Failure | IllegalPlan):
-                traceback.print_exc()
+                # Not printed, since the reply could overtake it.
+                channel.send(("traceback", traceback.format_exc()[-_TRACEBACK_LENGTH:]))
             reply = tuple(fault_from(error, spec.file))
         channel.send(reply)
 

@@ -116,7 +116,7 @@ class Worker:
 
     def _death(self) -> WorkerDied:
         status = self._keeper.wait()
-        self._listener.join(0.05)
+        self._listener.join(0.5)
         if status == OUT_OF_MEMORY:
             return WorkerDied("out_of_memory", f"used more than its {self._memory_mb} MB")
         if status - KILLED_BY_SIGNAL in list(signal.Signals):

@@ -50,6 +50,18 @@ class Spins(InOrder):
         sum(range(10**15))
 
 
+class Works(InOrder):
+    def misbehave(self):
+        end = time.process_time() + 0.25
+        while time.process_time() < end:
+            pass
+
+
+class Unlucky(InOrder):
+    def solve(self, problem, deadline, seed):
+        return Answer("gave_up") if seed == 1 else super().solve(problem, deadline, seed)
+
+
 class Detaches(InOrder):
     def misbehave(self):
         subprocess.Popen(

@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -30,9 +30,11 @@ def lines(log):
 
 
 def stored_runs(out):
+    """Without the reference answers."""
+    query = "SELECT count(*) FROM current_runs WHERE name NOT LIKE 'the refere%'"
     with closing(sqlite3.connect(out / "results.sqlite")) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        return connection.execute("SELECT count(*) FROM runs").fetchone()[0]
+        return connection.execute(query).fetchone()[0]
 
 
 def start(folder, *arguments, module="botbench", **options):
@@ -52,3 +54,19 @@ def marked_processes(folder):
             if process.environ().get("TEST_MARK") == str(folder):
                 found.append(process)
     return found
+
+
+@contextmanager
+def busy_core(processes=2):
+    """Yield a core that other processes keep busy."""
+    core = max(os.sched_getaffinity(0))
+    spin = (
+        f"import os\nos.sched_setaffinity(0, [{core}])\nwhile os.getppid() == {os.getpid()}: pass"
+    )
+    hogs = [subprocess.Popen([sys.executable, "-S", "-c", spin]) for _ in range(processes)]
+    try:
+        yield core
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()

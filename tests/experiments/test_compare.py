@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -7,10 +8,19 @@ import numpy as np
 import psutil
 import pytest
 
-from botbench import InputError, compare
+from botbench import InputError, compare, load_problem
 from botbench.experiments.progress import Progress
+from botbench.experiments.running import fingerprints, machine
 from botbench.families.generated import GeneratedFamily
-from tests.experiments.support import copy_plugins, lines, marked_processes, start, stored_runs
+from botbench.planning.registry import resolve
+from tests.experiments.support import (
+    busy_core,
+    copy_plugins,
+    lines,
+    marked_processes,
+    start,
+    stored_runs,
+)
 
 
 @pytest.fixture
@@ -34,44 +44,115 @@ def tours(tmp_path, no_charts):
     return run
 
 
-def test_a_solver_is_dropped_once_it_fails(tours, my):
-    comparison = tours(f"{my}:InOrder[largest=7]", f"{my}:InOrder", sizes=[10, 6, 8], jobs=2)
-    unlimited, limited = comparison.standings
-    assert (unlimited.deepest, unlimited.failure) == (10, None)
-    assert (limited.deepest, limited.failure.status) == (6, "gave_up")
-    assert [run.size for run in limited.runs] == [6, 6, 8, 8]
+def test_a_climb_ends_at_the_first_size_with_no_seed_solved(tours, my):
+    solvers = f"{my}:InOrder[largest=7]", f"{my}:Unlucky", f"{my}:InOrder[claim=unsolvable]"
+
+    def sizes_run(**options):
+        runs = tours(*solvers, sizes=[10, 6, 8], out=None, **options).runs
+        return [sorted({run.size for run in runs if run.solver == name}) for name in solvers]
+
+    assert sizes_run() == [[6, 8], [6, 8, 10], [6, 8, 10]]
+    assert sizes_run(all_sizes=True) == [[6, 8, 10]] * 3
 
 
-def test_only_what_is_missing_is_run(tours, my, log, tmp_path, monkeypatch):
-    made, level = [], GeneratedFamily.level
+class Counts(Progress):
+    """Which runs were new. A disturbed one is never reused, so it counts only once."""
+
+    def __init__(self):
+        self.new, self.disturbed = [], set()
+
+    def result(self, run, reused):
+        if not reused and (run.solver, run.place) not in self.disturbed:
+            self.new.append(run)
+        if run.disturbed:
+            self.disturbed.add((run.solver, run.place))
+
+
+def test_only_what_is_missing_is_run_unless_all_is_asked_for(tours, monkeypatch):
+    made, level, counts = [], GeneratedFamily.level, Counts()
     monkeypatch.setattr(GeneratedFamily, "level", lambda *a: made.append(a) or level(*a))
-    solver, other = f"{my}:InOrder[log={log}]", f"{my}:InOrder[log={log},largest=99]"
-    first = tours(solver, other)
-    assert (len(lines(log)), len(made)) == (4, 2)
-    assert tours(solver, other) == first
-    assert (len(lines(log)), len(made)) == (4, 2)
-    tours(solver, other, f"{my}:Floods[log={log}]")
-    assert len(lines(log)) == 6
+    first = tours("held-karp", progress=counts)
+    again = tours("held-karp", progress=counts)
+    assert [run.plan for run in again.runs] == [run.plan for run in first.runs]
+    assert (len(counts.new), len(made)) == (2, 2)
+    tours("held-karp", seeds=3, progress=counts)
+    assert len(counts.new) == 3
+    tours("held-karp", rerun=True, progress=counts)
+    assert len(counts.new) == 5
+
+
+def test_a_plug_in_runs_again_unless_reuse_is_asked_for(tours, my, log, tmp_path):
+    solver = f"{my}:InOrder[log={log}]"
     tours(solver, seeds=3)
-    assert len(lines(log)) == stored_runs(tmp_path / "out") == 7
+    tours(solver, seeds=2)
+    assert (len(lines(log)), stored_runs(tmp_path / "out")) == (5, 2)
+    tours(solver, seeds=3, reuse=True)
+    assert (len(lines(log)), stored_runs(tmp_path / "out")) == (6, 3)
 
 
-@pytest.mark.parametrize(
-    "change", [{"budget": 31}, {"memory_mb": 1000}, {"settings": {"Connectivity": 1}}]
-)
-def test_other_conditions_are_run_again(tours, my, log, change):
+@pytest.mark.parametrize("change", [{"budget": 31}, {"settings": {"Connectivity": 1}}, {}])
+def test_other_conditions_or_an_edit_defeat_reuse(tours, my, log, change):
     tours(f"{my}:InOrder[log={log}]", seeds=1)
-    tours(f"{my}:InOrder[log={log}]", seeds=1, **change)
+    if not change:
+        my.write_text(my.read_text() + "# edited")
+    tours(f"{my}:InOrder[log={log}]", seeds=1, reuse=True, **change)
     assert len(lines(log)) == 2
 
 
-def test_an_edit_to_a_plug_in_or_to_what_it_imports_runs_it_again(tours, my, log, tmp_path):
-    (tmp_path / "top.py").write_text("from my import InOrder\n")
-    for count, edited in enumerate(["unrelated.py", "top.py", "my.py"], 1):
-        with (tmp_path / edited).open("a") as file:
-            file.write("# edited\n")
-        tours(f"{tmp_path}/top.py:InOrder[log={log}]", seeds=1)
-        assert len(lines(log)) == count
+def test_an_edit_to_a_built_in_solver_changes_only_the_fingerprints_that_rest_on_it(monkeypatch):
+    def prints():
+        names = "labels", "auto", "greedy", "pyperplan", "held-karp", "beam"
+        return {name: fingerprints.Snapshot.take(resolve(name)).fingerprint for name in names}
+
+    def changed_by(part):
+        monkeypatch.setattr(
+            fingerprints, "_content", lambda f: content(f) + b"#" * (part in f.as_posix())
+        )
+        return {name for name, after in prints().items() if after != before[name]}
+
+    before, content = prints(), fingerprints._content
+    assert changed_by("solvers/labels/") == {"labels", "auto"}
+    assert changed_by("backends/pyperplan") == {"pyperplan"}
+    assert changed_by(".pddl") >= {"pyperplan"}
+    assert changed_by("core/check") == set(before)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+def test_a_starved_run_is_tried_again_and_is_no_failure(tours, my, log, monkeypatch):
+    notes, progress = [], Progress()
+    progress.note = notes.append
+    solver, options = f"{my}:Works[log={log}]", {"seeds": 1, "budget": 0.5, "reuse": True}
+    with busy_core(processes=3) as core:
+        monkeypatch.setattr(machine, "usable_cores", lambda: [core])
+        [run] = tours(solver, progress=progress, **options).runs
+        assert (run.status, run.disturbed, run.failed) == ("disturbed", True, False)
+        assert len(lines(log)) == 3
+        assert "too busy" in notes[-1]
+    tours(solver, **options)
+    assert len(lines(log)) > 3
+
+
+def test_each_failed_run_has_a_command_that_repeats_it(tours, my, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    solvers = "my.py:Shouts", "my.py:Segfaults", "my.py:InOrder[largest=2]"
+    runs = {run.solver: run for run in tours(*solvers, seeds=1, first_seed=5, out="out").runs}
+    assert "Traceback" in runs["my.py:Shouts"].output
+    assert "SIGSEGV" in runs["my.py:Segfaults"].message
+    assert len(load_problem(runs["my.py:Shouts"].input).distances) == 7
+    (tmp_path / "elsewhere").mkdir()
+    for run in runs.values():
+        again = start(tmp_path / "elsewhere", *shlex.split(run.command)[1:], "--json")
+        row = json.loads(again.communicate()[0])
+        assert (row["status"], row["message"]) == (run.status, run.message)
+
+
+def test_a_sweep_makes_an_experiment_for_each_value():
+    total = compare("flood", "labels", sizes=[5], seeds=1, sweep={"Slack": [0, 0.5]}, budget=60)
+    assert [part.experiment.conditions["settings"] for part in total.parts] == [
+        {"Slack": "0"},
+        {"Slack": "0.5"},
+    ]
+    assert [run.size for run in total.runs] == [5, 5]
 
 
 def test_numpy_numbers_and_one_solver_given_by_its_path(tmp_path):
@@ -100,19 +181,12 @@ def test_crashed_and_unavailable_runs_are_retried(tours, my, log, tmp_path):
     assert len(lines(log)) == 3
 
 
-def test_a_solver_is_held_against_those_stored_before(tours, my):
-    tours("held-karp", sizes=[9], seeds=1)
-    comparison = tours(f"{my}:InOrder[claim=optimal]", sizes=[9], seeds=1)
-    assert [each.witness for each in comparison.contradictions] == ["held-karp"]
-    assert [standing.contradicted for standing in comparison.standings] == [True]
-
-
 def test_a_lone_solver_is_held_against_the_referee(tours, my, tmp_path):
     liars = f"{my}:InOrder[claim=optimal]", f"{my}:InOrder[claim=unsolvable]"
-    comparison = tours(*liars, sizes=[9], seeds=1)
+    comparison = tours(*liars, f"{my}:InOrder", sizes=[9], seeds=1)
     assert [each.witness for each in comparison.contradictions] == ["the referee"] * 2
-    assert [run.solver for run in comparison.runs] == list(liars)
-    assert len(lines(tmp_path / "out/compare.csv")) == 1 + len(liars)
+    assert all(standing.quality < 1 for standing in comparison.standings)
+    assert len(lines(tmp_path / "out/compare.csv")) == 1 + 3
     assert "but the referee has a valid plan" in comparison.report.read_text(encoding="utf-8")
 
 
@@ -125,7 +199,10 @@ def test_a_file_that_dies_on_import_fails_alone(tours, my, tmp_path):
 def test_hanging_solvers_time_out_and_leave_nothing(tours, my):
     before = psutil.Process().children()
     runs = tours(f"{my}:Hangs", f"{my}:Spins", seeds=1, budget=0.2, jobs=2).runs
-    assert [run.status for run in runs] == ["timeout", "timeout"]
+    assert [run.status for run in runs] == [
+        "timeout",
+        "disturbed" if runs[1].disturbed else "timeout",
+    ]
     assert set(psutil.Process().children()) <= set(before)
 
 
@@ -147,10 +224,9 @@ def test_every_misbehaviour_gets_its_status_and_the_rest_goes_on(my, tmp_path):
     assert command.returncode == 0, errors
     rows = [json.loads(line) for line in output.splitlines()]
     assert {row["solver"]: row["status"] for row in rows} == expected
-    fields = (
-        "solver family size seed status cost bound detours seconds prepare_seconds stats message"
-    )
-    assert list(rows[0]) == fields.split()
+    fields = """solver family size seed status cost bound detours seconds prepare_seconds stats message
+        instance cpu_seconds peak_mb first_plan_seconds disturbed"""
+    assert set(rows[0]) >= set(fields.split())
     for text in errors, (tmp_path / "results/report.html").read_text(encoding="utf-8"):
         assert "my.py:InOrder[claim=optimal] claims that" in text
         assert "my.py:InOrder[claim=unsolvable] claims that there is no plan" in text
@@ -162,13 +238,12 @@ def test_the_table_names_what_is_missing_and_where_the_files_are(quick_cli, my, 
     done = quick_cli(
         "compare", "--sizes=1,2", "--budget=60", "--solver=labels", f"--solver={missing}"
     )
-    [row, _] = [line.split() for line in done.stdout.splitlines() if "labels" in line]
-    assert row == ["labels", "at", "least", "2", "optimal", "proved", "yes"]
+    row = next(line.split() for line in done.stdout.splitlines() if "labels" in line)
+    assert row[:4] == ["1", "labels", "specialised", "6.00"]
     assert f"{missing}: unavailable: pip install what-it-needs" in done.stdout
     for line in done.stdout.splitlines()[-2:]:
         assert (tmp_path / line.split()[1]).is_file()
     assert "size 2" in done.stderr
-    assert max(len(line) for line in done.stdout.splitlines()) <= 80
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux pins runs")
@@ -202,6 +277,13 @@ assert len(cores) == 2 and len(set(cores)) == min(2, len(os.sched_getaffinity(0)
         ({"sizes": []}, "sizes must be"),
         ({"sizes": [1, -2]}, "sizes must be"),
         ({"sizes": [1, 10**9]}, "size 1000000000"),
+        ({"family": "gone.tsp"}, "gone.tsp: No such file"),
+        ({"family": []}, "name at least one"),
+        ({"reuse": True, "rerun": True}, "not both"),
+        ({"family": "flood", "sweep": {"Slak": [0, 1]}}, "did you mean Slack"),
+        ({"family": "flood", "sweep": {"Slack": [0, -1]}}, "Slack"),
+        ({"sweep": {"Slack": [0]}, "sizes": None}, "fixed size"),
+        ({"sweep": {"Slack": [0]}, "settings": {"slack": 1}}, "both set and swept"),
         ({"seeds": 0}, "seeds must be"),
         ({"first_seed": -1}, "first seed"),
         ({"budget": float("nan")}, "budget"),

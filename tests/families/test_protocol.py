@@ -44,10 +44,33 @@ def test_an_edited_family_gets_new_results_and_is_reported_once_gone(tmp_path, c
     file.write_text(LINE)
     assert costs(f"{file}:Line", out=out) == [6, 10]
     file.write_text(LINE.replace("STEP = 1", "STEP = 2"))
-    assert costs(f"{file}:Line", out=out) == [12, 20]
+    assert costs(f"{file}:Line", out=out, sizes=[4, 5]) == [12, 16]
     file.unlink()
-    assert reported_costs(out) == [12, 20]
+    assert reported_costs(out) == [12, 16]
     assert capsys.readouterr().out == ""
+
+
+def test_families_and_solvers_each_get_their_own_helper_module(tmp_path, monkeypatch):
+    solver = """
+import util
+from botbench import Answer
+class Tells:
+    kinds = {"tour"}
+    def solve(self, problem, deadline, seed):
+        return Answer("feasible", list(range(len(problem.distances))), message=str(util.STEP))
+"""
+    for step in 1, 2, 3:
+        (tmp_path / f"{step}").mkdir()
+        (tmp_path / f"{step}/util.py").write_text(f"STEP = {step}")
+        late_import = LINE.replace('print("making one")', "from util import STEP")
+        (tmp_path / f"{step}/my.py").write_text(late_import + solver)
+    monkeypatch.syspath_prepend(tmp_path / "3")
+    families, solvers = ([f"{tmp_path}/{n}/my.py:{c}" for n in (1, 2)] for c in ("Line", "Tells"))
+    parts = compare(families, solvers, sizes=[4], seeds=1, budget=60).parts
+    assert [sorted((run.cost, run.message) for run in part.runs) for part in parts] == [
+        [(6, "1"), (6, "2")],
+        [(12, "1"), (12, "2")],
+    ]
 
 
 def test_the_example(tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAILING = """
+import time
 from botbench import Answer
 
 class Quits:
@@ -14,7 +15,23 @@ class Quits:
         return Answer("gave_up", message="too hard")
 
 def test_quits(time_solver):
-    time_solver(Quits, [[0, 1], [1, 0]], budget=60)
+    time_solver(Quits, [[0, 1], [1, 0]], budget=60, rounds=1)
+
+class Remembers:
+    kinds, seen = {"tour"}, set()
+    def solve(self, problem, deadline, seed):
+        if len(problem.distances) == 2 and not self.seen:
+            self.seen.add(1)
+            time.sleep(0.2)
+            deadline.offer([0, 1])
+            time.sleep(0.8)
+        return Answer("feasible", list(range(len(problem.distances))))
+
+def test_remembers(time_solver):
+    time_solver(Remembers, [[0, 1], [1, 0]], budget=60, rounds=2)
+
+def test_proves_nothing(time_solver):
+    time_solver(Remembers, [[0]], budget=60, rounds=1, proof=True)
 """
 
 
@@ -30,10 +47,13 @@ def test_the_example_is_timed_and_a_solver_with_no_plan_fails(tmp_path, monkeypa
         shutil.copy(EXAMPLES / name, tmp_path)
     (tmp_path / "test_quits.py").write_text(FAILING)
     output = python(tmp_path, "-m", "pytest", "--benchmark-json=times.json").stdout
-    assert "1 failed, 2 passed" in output
+    assert "2 failed, 3 passed" in output
     assert "Quits has no plan within 60 s: gave_up" in output
-    timed = json.loads((tmp_path / "times.json").read_text())["benchmarks"][0]
-    assert (timed["stats"]["rounds"], timed["extra_info"]["status"]) == (3, "optimal")
+    assert "Remembers has no proof within 60 s: feasible" in output
+    timed = json.loads((tmp_path / "times.json").read_text())["benchmarks"]
+    assert (timed[0]["stats"]["rounds"], timed[0]["extra_info"]["status"]) == (3, "optimal")
+    [stats] = [each["stats"] for each in timed if each["name"] == "test_remembers"]
+    assert 0.2 <= stats["min"] <= stats["max"] < 1, "each round times its own first plan"
 
 
 def test_the_plug_in_is_light(tmp_path):

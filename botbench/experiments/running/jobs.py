@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Protocol
 from botbench.core.errors import InputError
 from botbench.experiments.results.records import Contender, Instance, Record
 from botbench.experiments.running.fingerprints import Snapshot
-from botbench.experiments.running.machine import choose_cores, describe_machine
+from botbench.experiments.running.machine import choose_cores, claim, describe_machine, idle_cores
 from botbench.planning.plugins import Plugin
 
 
@@ -60,7 +60,7 @@ class CoreWorkers:
     """The warm workers that are pinned to one core."""
 
     def __init__(self, core: int) -> None:
-        self._core = core
+        self.core = core
         self._workers: dict[str, tuple[list[bool], Any]] = {}
         self._spare_folder = Path(tempfile.gettempdir(), f"botbench-{uuid.uuid4().hex}")
 
@@ -98,7 +98,7 @@ class CoreWorkers:
             if was_copied == copied:
                 return worker
             worker.close()
-        worker = job.launcher.open(plugins, self._core)
+        worker = job.launcher.open(plugins, self.core)
         self._workers[job.worker_key] = copied, worker
         return worker
 
@@ -137,6 +137,15 @@ class Pool:
     def keep_only(self, keys: Container[str]) -> None:
         for core in self._cores:
             core.keep_only(keys)
+
+    def leave_busy_cores(self) -> None:
+        """A process that is pinned like ours does not make way, so ours move if they can."""
+        idle = idle_cores()
+        spare = (core for core in idle if claim(core, "local", self._claims))
+        for place, workers in enumerate(self._cores):
+            if workers.core not in idle and (core := next(spare, None)) is not None:
+                workers.close()
+                self._cores[place] = CoreWorkers(core)
 
     def close(self) -> None:
         """End every worker. Closing twice is harmless."""

@@ -15,6 +15,7 @@ import psutil
 _PACKAGES = (
     "botbench", "numpy", "numba", "scipy", "highspy", "ortools", "pyperplan", "python-tsp",
 )  # fmt: skip
+_IDLE_SECONDS, _IDLE_PERCENT = 0.1, 30
 
 
 @cache
@@ -83,3 +84,11 @@ def choose_cores(count: int, claims: ExitStack) -> list[int]:
         if len(free) < count:
             (free if claim(core, "local", claims) else taken).append(core)
     return (free + taken)[:count]
+
+
+def idle_cores() -> list[int]:
+    """The usable cores that have had next to nothing to do for a moment."""
+    percents = psutil.cpu_percent(_IDLE_SECONDS, percpu=True)
+    return [
+        core for core in usable_cores() if max(percents[core:][:1], default=100) < _IDLE_PERCENT
+    ]

@@ -225,6 +225,8 @@ class Runner:
                 self._disturbed += 1
                 yield answered.get(done.job, done)
             jobs = again
+            if jobs and isinstance(self._executor, Pool):
+                self._executor.leave_busy_cores()
 
     def _write(self, files: Mapping[str, bytes]) -> None:
         if self._options.out is not None:

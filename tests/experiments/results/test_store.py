@@ -11,17 +11,21 @@ EXPERIMENT = Experiment("compare", "water", {})
 
 
 def test_runs_of_an_earlier_version_are_hidden_but_kept(tmp_path):
-    old, new, instance = Contender("a", "old"), Contender("a", "new"), Instance(1, 0, "x")
+    old, new, instance = (
+        Contender("a", "old"),
+        Contender("a", "new"),
+        Instance(1, 0, "x", "water-1-0"),
+    )
     with open_store(tmp_path) as store:
         store.begin(EXPERIMENT, [old], "")
         store.add_instances(EXPERIMENT, [(instance, "recipe")])
         store.add_run(old, instance, {"status": "crashed"}, {})
         store.add_run(old, instance, {"status": "optimal"}, {})
         store.begin(EXPERIMENT, [new], "")
-        assert store.runs(EXPERIMENT) == []
+        assert store.current_runs(EXPERIMENT) == []
     with open_store(tmp_path) as store:
         store.begin(EXPERIMENT, [old], "")
-        assert [run.record for run in store.runs(EXPERIMENT)] == [{"status": "optimal"}]
+        assert [run.record for run in store.current_runs(EXPERIMENT)] == [{"status": "optimal"}]
 
 
 def execute(path, statement):
@@ -36,7 +40,7 @@ def execute(path, statement):
         (lambda path: None, "no run has been stored"),
         (lambda path: path.write_text("solver,size\n" * 100), "not a result store"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged"),
-        (lambda path: execute(path, "PRAGMA user_version = 2"), "format 2 is newer"),
+        (lambda path: execute(path, "PRAGMA user_version = 3"), "format 3 is newer"),
         (lambda path: execute(path, "PRAGMA application_id = 0"), "not a botbench result store"),
     ],
 )
@@ -62,3 +66,17 @@ def test_a_folder_is_used_by_one_experiment_at_a_time(tmp_path):
         pass
     with taking_turns(tmp_path, give_up):
         pass
+
+
+def test_reading_changes_nothing_and_sees_what_a_running_command_has_stored(tmp_path):
+    solver, instance = Contender("a", "a"), Instance(1, 0, "x", "water-1-0")
+    with open_store(tmp_path) as store:
+        store.begin(EXPERIMENT, [solver], "")
+        store.add_instances(EXPERIMENT, [(instance, "recipe")])
+        store.add_run(solver, instance, {"status": "feasible", "plan": [0, 1]}, {})
+        with open_store(tmp_path, read_only=True) as reader:
+            assert reader.run(solver, instance)["plan"] == [0, 1]
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with open_store(tmp_path, read_only=True) as reader:
+        assert [run.record for run in reader.current_runs(EXPERIMENT)] == [{"status": "feasible"}]
+        assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

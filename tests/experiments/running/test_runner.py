@@ -23,10 +23,10 @@ from tests.experiments.support import (
 def launch(tmp_path):
     copy_plugins(tmp_path)
 
-    def run(*solvers):
+    def run(*solvers, flags=()):
         options = "--sizes 6,7 --seeds 10 --jobs 2 --budget 500 --json"
         named = [f"--solver=my.py:{solver}" for solver in solvers]
-        return start(tmp_path, "compare", "maze", *named, *options.split())
+        return start(tmp_path, "compare", "maze", *named, *options.split(), *flags)
 
     return run
 
@@ -84,6 +84,7 @@ def test_a_killed_tournament_leaves_no_folder(tmp_path, monkeypatch):
 
 
 def test_two_commands_on_one_folder_take_turns(launch, tmp_path):
-    commands = [launch(f"InOrder[log={tmp_path / 'log'},sleep=0.02]") for _ in range(2)]
+    solver = f"InOrder[log={tmp_path / 'log'},sleep=0.02]"
+    commands = [launch(solver, flags=["--reuse"]) for _ in range(2)]
     assert [places(command) for command in commands] == [EVERY_PLACE] * 2
     assert stored_runs(tmp_path / "results") == len(lines(tmp_path / "log")) == 20
