@@ -42,10 +42,18 @@ class Plugin:
         return self.is_built_in and self.file is None
 
     @property
+    def defining_file(self) -> Path | None:
+        """Of a class or an instance from Python, unless the running script defines it."""
+        module = getattr(self.target, "__module__", "__main__")
+        file = module != "__main__" and getattr(sys.modules.get(module), "__file__", None)
+        return Path(file) if file and Path(file).is_file() else None
+
+    @property
     def address(self) -> str | None:
-        """A name that finds it from any folder. An object made in Python has none."""
+        """A name that finds it from any folder. An instance made in Python has none."""
         if not isinstance(self.target, str):
-            return None
+            name, file = getattr(self.target, "__qualname__", ""), self.defining_file
+            return f"{file}:{name}" if file and name.isidentifier() else None
         if self.file is None:
             return self.name
         base = split_options(self.name)[0]

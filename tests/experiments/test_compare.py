@@ -48,7 +48,7 @@ def test_a_climb_ends_at_the_first_size_with_no_seed_solved(tours, my):
     solvers = f"{my}:InOrder[largest=7]", f"{my}:Unlucky", f"{my}:InOrder[claim=unsolvable]"
 
     def sizes_run(**options):
-        runs = tours(*solvers, sizes=[10, 6, 8], out=None, **options).runs
+        runs = tours(*solvers, sizes=[10, 6, 8], seeds=2, out=None, **options).runs
         return [sorted({run.size for run in runs if run.solver == name}) for name in solvers]
 
     assert sizes_run() == [[6, 8], [6, 8, 10], [6, 8, 10]]
@@ -138,7 +138,7 @@ def test_each_failed_run_has_a_command_that_repeats_it(tours, my, tmp_path, monk
     runs = {run.solver: run for run in tours(*solvers, seeds=1, first_seed=5, out="out").runs}
     assert "Traceback" in runs["my.py:Shouts"].output
     assert "SIGSEGV" in runs["my.py:Segfaults"].message
-    assert len(load_problem(runs["my.py:Shouts"].input).distances) == 7
+    assert len(load_problem(runs["my.py:Shouts"].input).distances) == 6
     (tmp_path / "elsewhere").mkdir()
     for run in runs.values():
         again = start(tmp_path / "elsewhere", *shlex.split(run.command)[1:], "--json")
@@ -177,7 +177,7 @@ def test_crashed_and_unavailable_runs_are_retried(tours, my, log, tmp_path):
     statuses = sorted(run.status for run in tours(*solvers).runs)
     assert statuses == ["crashed", "feasible", "unavailable", "unavailable"]
     (tmp_path / "installed").touch()
-    assert [run.status for run in tours(*solvers).runs] == ["feasible"] * 4
+    assert [run.status for run in tours(*solvers, reuse=True).runs] == ["feasible"] * 4
     assert len(lines(log)) == 3
 
 
@@ -224,8 +224,8 @@ def test_every_misbehaviour_gets_its_status_and_the_rest_goes_on(my, tmp_path):
     assert command.returncode == 0, errors
     rows = [json.loads(line) for line in output.splitlines()]
     assert {row["solver"]: row["status"] for row in rows} == expected
-    fields = """solver family size seed status cost bound detours seconds prepare_seconds stats message
-        instance cpu_seconds peak_mb first_plan_seconds disturbed"""
+    fields = """solver family size seed status cost bound detours seconds prepare_seconds stats
+        message instance cpu_seconds peak_mb first_plan_seconds disturbed"""
     assert set(rows[0]) >= set(fields.split())
     for text in errors, (tmp_path / "results/report.html").read_text(encoding="utf-8"):
         assert "my.py:InOrder[claim=optimal] claims that" in text

@@ -91,7 +91,8 @@ class Snapshot:
 
 def _target_digest(plugin: Plugin) -> str:
     if not isinstance(plugin.target, str):
-        return digest(cloudpickle.dumps(plugin.target))
+        file = plugin.defining_file  # A class that can be imported is pickled by name alone.
+        return digest(cloudpickle.dumps(plugin.target), file and read_bytes(file))
     if not plugin.is_built_in:
         return plugin.target
     # `auto` loads the default solvers by name, which no import shows.
