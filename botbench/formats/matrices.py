@@ -43,6 +43,8 @@ def parse_matrix(content: bytes) -> TourProblem:
     top, left = _labels(sheet.numbers)
     matrix = sheet.numbers[top:, left:].copy()
     if matrix.shape[0] != matrix.shape[1]:
+        if _mostly_words(sheet.numbers):
+            raise sheet.not_a_matrix()
         words = (matrix == _WORD) & ~np.eye(*matrix.shape, dtype=bool)
         for row, column in np.argwhere(words)[:1]:
             raise sheet.fault(top + row, left + column)
@@ -71,14 +73,14 @@ class _Sheet:
 
     def __init__(self, content: bytes) -> None:
         self.lines = _lines(content)
+        self._start = repr(content.lstrip()[:40].decode(errors="ignore").partition("\n")[0].strip())
         self._delimiter = _delimiter([line for _, line in self.lines])
         self._margin = 0
         self.lines = [line for row, line in enumerate(self.lines) if self.cells(row)]
         self._point = self._decimal_mark()
         rows = [self._numbers(row) for row in range(len(self.lines))]
         if not any(np.isfinite(row).any() for row in rows):
-            start = reprlib.repr(self.lines[0][1].strip()) if self.lines else "no cell"
-            raise InputError(f"not JSON, TSPLIB or a matrix of numbers: it starts with {start}")
+            raise self.not_a_matrix()
         numbers = np.full((len(rows), max(map(len, rows))), _EMPTY)
         for padded, row in zip(numbers, rows, strict=True):
             padded[: len(row)] = row
@@ -96,6 +98,9 @@ class _Sheet:
         while cells and not cells[-1].strip():
             cells.pop()
         return cells[self._margin :]
+
+    def not_a_matrix(self) -> InputError:
+        return InputError(f"not JSON, TSPLIB or a matrix of numbers: it starts with {self._start}")
 
     def fault(self, row: int, column: int) -> InputError:
         cell = "".join(self.cells(row)[column : column + 1]).strip()

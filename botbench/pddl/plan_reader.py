@@ -20,6 +20,7 @@ _ACTION = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _LIKE_AN_ACTION = re.compile(r"\([\w\s,-]*+\)?(?: ?[([].*)?$|\(? ?[a-z_-]++[ (]++[ehmn]\d++\b")
+_EXAMPLE = "(move e0 n0 n1 out)"
 _OBJECTS = {"move": "enn", "walk": "enn", "take": "m", "top-up": "m", "grab": "n", "settle": "h"}
 """The first letters of the arguments that identify an action."""
 
@@ -47,7 +48,7 @@ def cheapest_plan(problem: DetourProblem, output: str) -> list[Step] | None:
 
     If none is valid, the first one's fault is raised as `IllegalPlan` or `InputError`.
     """
-    if not any(line.actions for line in _lines(output)) and _first_text(output):
+    if not any(line.actions for line in _lines(output)) and _has_text(output):
         return None
     plan: list[Step] = cheapest(problem, read_plans(problem, output))
     return plan
@@ -56,8 +57,8 @@ def cheapest_plan(problem: DetourProblem, output: str) -> list[Step] | None:
 def read_plans(problem: DetourProblem, text: str) -> list[list[Step] | ValueError]:
     """Each plan in the text, or the error that keeps it from being read."""
     lines = list(_lines(text))
-    if not lines and (first := _first_text(text)):
-        raise _no_action(*first)
+    if not lines and _has_text(text):
+        raise InputError(f"there is no plan here: no line is an action such as {_EXAMPLE}")
     plans: list[list[Step] | ValueError] = []
     for part in _one_plan_each(problem, lines):
         try:
@@ -117,7 +118,10 @@ def _may_begin(problem: DetourProblem, line: _Line) -> bool:
 def _plan(problem: DetourProblem, lines: list[_Line]) -> list[Step]:
     for line in lines:
         if not line.actions:
-            raise _no_action(line.number, line.text)
+            found = reprlib.repr(line.text.strip())
+            raise InputError(
+                f"line {line.number}: expected an action such as {_EXAMPLE}, not {found}"
+            )
     plan, pending = [], False
     for number, action in ((line.number, action) for line in lines for action in line.actions):
         try:
@@ -133,13 +137,9 @@ def _plan(problem: DetourProblem, lines: list[_Line]) -> list[Step]:
     return plan
 
 
-def _first_text(text: str) -> tuple[int, str] | None:
-    return next((pair for pair in enumerate(text.splitlines(), 1) if _content(pair[1])), None)
-
-
-def _no_action(number: int, line: str) -> InputError:
-    found = reprlib.repr(line.strip())
-    return InputError(f"line {number}: expected an action such as (move e0 n0 n1 out), not {found}")
+def _has_text(text: str) -> bool:
+    """A file with nothing but comments is the empty plan."""
+    return any(map(_content, text.splitlines()))
 
 
 def _content(line: str) -> str:

@@ -67,10 +67,11 @@ def test_one_triangle_stands_for_both(text):
         (",1,2/1,,3/2,3,", "may be labels or distances"),
         (",a,b,c/b,0,1,1/a,1,0,1/d,1,1,0", "the labels do not match"),
         ("(define (domain x))", "not JSON, TSPLIB or a matrix of numbers: it starts with"),
+        ("type octile/height 2/width 2/map/../..", "it starts with 'type octile'"),
         ("0," * 6000, "limit of 5,000 cities"),
         ("0/" * 6000, "limit of 5,000 cities"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_what_is_faulty_or_ambiguous_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
