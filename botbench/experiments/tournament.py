@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from botbench.bots.loading import find_bots, is_program, short_name
 from botbench.core.errors import InputError
 from botbench.core.level import Level
-from botbench.core.level_kinds import LEVEL_KINDS
+from botbench.core.level_kinds import level_kind
 from botbench.core.rules import DECISION_SECONDS
 from botbench.experiments.episodes.bot_worker import PATIENCE_SECONDS, BotWorker, check_episode
 from botbench.experiments.episodes.outcome import write_episode
@@ -60,11 +60,11 @@ def tournament(
     bots are reused, and those of others only to finish an interrupted command or with `reuse`.
     """
     configs, settings = list(configs), dict(settings or {})
-    merged = read_settings(configs) | settings
+    merged = read_settings(configs) | settings or dict(level_kind(kind).tournament_settings)
     level_parameters(kind, merged)
     seed_list = seed_range(seeds, first_seed)
     options = RunOptions(out, jobs, memory_mb, scheduler, progress or Progress(), reuse, rerun)
-    seconds = LEVEL_KINDS[kind].seconds if seconds is None else float(seconds)
+    seconds = level_kind(kind).seconds if seconds is None else float(seconds)
     check_episode(seconds)
     spec, patience = resolve(solver), float(patience)
     conditions = {"seconds": seconds, "memory_mb": memory_mb, "solver": spec.name}

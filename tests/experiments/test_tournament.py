@@ -90,6 +90,11 @@ def test_a_users_bot_is_reused_only_on_request(tmp_path, no_charts):
     assert (tmp_path / "loads").read_text() == "xx"
 
 
+def test_default_seeds_give_different_water():
+    runs = tournament("water", "direct", seeds=3, seconds=30).runs
+    assert len({run.distance for run in runs}) == 3
+
+
 def test_bots_are_ranked_on_the_same_seeds():
     scores = {"a": {0: 1, 1: 1, 2: 90}, "b": {0: 2, 1: 2}, "c": {0: 2, 1: -1}, "d": {7: 50}}
     runs = [
@@ -121,7 +126,7 @@ def test_a_failed_episode_has_no_scores_and_is_not_survived():
     assert played.standings[0].never_died.value == pytest.approx(1 / 3)
     assert played.standings[0].scores["deaths"].mean.value == 2
     assert [each.name for each in played.measures] == ["deaths", "never_died"]
-    assert bot_pair_table(played).rows[0][2] == "-1 [-1, -1] *"
+    assert bot_pair_table(played).rows[0][2] == "-1 (p = 0.5)"
 
 
 @pytest.mark.parametrize(

@@ -61,15 +61,17 @@ def test_a_bot_moves_jumps_turns_and_asks_the_way():
     level = sample_level("water")
     with serving(level) as server, Raw(server.port) as bot:
         assert place(bot.join("{Location 128,192,44}")) == (128, 192, 44)
-        assert place(bot.step("MOVE {FirstLocation 128,100,44}")) == (128, 100, 44)
+        assert place(bot.step("MOVE {FirstLocation 128,100,44}", batches=2)) == (128, 100, 44)
         flight = bot.step("JUMP", batches=3)
         assert named(flight, "SLF")[0].vector("Location")[2] == pytest.approx(99.31)
         assert named(flight, "SLF")[0].vector("FloorLocation") == (128, 100, 0)
         assert named(flight, "LAND")
         turned = bot.step("TURNTO {Location 128,300,44}", "ROTATE {Amount -16384}")
         assert named(turned, "SLF")[0].vector("Rotation") == (0, 0, 0)
-        assert place(bot.step("CMOVE")) == (238, 100, 44)
-        assert place(bot.step("STOP")) == (238, 100, 44)
+        assert place(bot.step("CMOVE")) == (190.73, 100, 44)
+        veered = named(bot.step("ROTATE {Amount 16384}", batches=2), "SLF")[-1].vector("Velocity")
+        assert veered[1] > 430
+        assert named(bot.step("STOP", batches=2), "SLF")[1].vector("Velocity") == (0, 0, 0)
         route = named(bot.ask("GETPATH {Id q} {Target CTF-Water.xBlueFlagBase0}"), "IPTH")
         assert route[-1].text("RouteId") == "CTF-Water.xBlueFlagBase0" and len(route) > 2
         answers = bot.ask(*(f"CHECKREACH {{Id a}} {{Location 400,{y},44}}" for y in (100, 900)))

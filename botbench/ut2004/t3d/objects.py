@@ -9,6 +9,7 @@ import numpy as np
 
 from botbench.core.errors import InputError
 from botbench.core.level import Level, Lift, Physics, Travel, Volume
+from botbench.core.sweep import Floats
 from botbench.ut2004.actors import FLAG_BASE_HEIGHT, NAV_HEIGHT, PICKUP_HEIGHT, raised, variant_of
 from botbench.ut2004.t3d.shapes import box_faces, polygon, union_faces
 from botbench.ut2004.t3d.template import Values
@@ -169,9 +170,17 @@ def _intermediate_nodes(level: Level) -> Iterator[Placed]:
     for start, end in points[pairs[lengths > LONGEST_LINK]]:
         pieces = math.ceil(math.dist(start, end) / LONGEST_LINK)
         for point in np.linspace(start, end, pieces + 1)[1:-1]:
+            if start[2] != end[2]:
+                point[2] = _floor_under(level, point, max(start[2], end[2]))
             values = {"name": f"PathNode{serial}", "forced": [], "proscribed": []}
             yield "PathNode", {**values, **located(point, NAV_HEIGHT)}
             serial += 1
+
+
+def _floor_under(level: Level, point: Floats, highest: float) -> float:
+    boxes = level.solids[level.solids[:, 5] <= highest]
+    under = ((boxes[:, :2] <= point[:2]) & (point[:2] <= boxes[:, 3:5])).all(axis=1)
+    return boxes[under, 5].max(initial=level.room[2])
 
 
 def _lift_exits(level: Level) -> dict[int, list[int]]:
