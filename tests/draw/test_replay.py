@@ -56,6 +56,7 @@ def page(level, spots, tmp_path_factory):
         GameEvent(20, "died", spots["drop"], "water"),
         GameEvent(30, "took_flag", spots["drop"], team),
         GameEvent(40, "captured", spots["bot"], team),
+        GameEvent(50, "died", spots["bot"], "respawn"),
     ]
     corner = (*level.room[:2], spots["bot"][2])
     others = [Track(f"bot {number}", standing_at(corner), []) for number in range(6)]
@@ -70,14 +71,15 @@ def test_the_page_shows_the_state_of_each_moment(level, spots, page):
     const spots = { ({name: list(point) for name, point in spots.items()}) }, seen = {{}};
     for (const time of [0, 6, 15, 25, 35, 45]) {{
       await go(time);
-      const lift = Math.max(value("replay").radius * camera.scale, 7);
+      const lift = 1.6 * Math.max(value("replay").radius * camera.scale, 7);
       seen[time] = Object.fromEntries(Object.entries(spots).map(([name, at]) => [name, onMap(at)]));
       seen[time].carried = onMap(spots.bot, lift, -lift);
       seen[time].words = find("output").map((each) => each.value);
     }}
     const [chart] = find("#health"), CHART = value("CHART");
     const x = CHART.left + value("chartWidth")(chart) / 3, y = chart.height - CHART.bottom - 5;
-    return {{ seen, mark: colourAt(chart, x, y), images: page.document.images.length,
+    return {{ seen, lives: value("replay.bots[0].life.slice(200, 202)"),
+      mark: colourAt(chart, x, y), images: page.document.images.length,
       colours: find(".swatch").map((each) => each.style.background),
       events: find("#events option").slice(1).map((each) => each.text) }};"""
     facts = observed(page, script)
@@ -99,7 +101,9 @@ def test_the_page_shows_the_state_of_each_moment(level, spots, page):
     assert facts["seen"]["15"]["words"][7].startswith("crashed at 12.0 s")
     assert facts["events"] == [
         "12.0 s, broken crashed", f"20.0 s, {NAME} died: water", f"40.0 s, {NAME} captured",
+        f"50.0 s, {NAME} chose to respawn",
     ]  # fmt: skip
+    assert facts["lives"] == [1, 2]
     assert (len(set(facts["colours"])), facts["images"]) == (8, 0)
 
 

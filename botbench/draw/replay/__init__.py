@@ -1,7 +1,7 @@
 """An episode as one offline page that plays it back."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -111,18 +111,21 @@ def _flag(level: Level, flag: Flag, tracks: Sequence[Track]) -> dict[str, Any]:
 
 
 def _bot(level: Level, track: Track) -> dict[str, Any]:
+    def moments(wanted: Callable[[Any], bool]) -> list[dict[str, Any]]:
+        return [
+            _spot(level, event.position) | {"time": round(event.time, 3), "detail": event.detail}
+            for event in filter(wanted, track.events)
+        ]
+
+    # A respawn that the bot asked for is no death, but it too breaks the trail.
+    respawns = [event.time for event in track.events if event.detail == "respawn"]
     return {column: _whole(track.trail[column]) for column in _COUNTS} | {
         "name": track.name,
         "fault": "" if track.status == "finished" else track.status.replace("_", " "),
-        "events": [
-            _spot(level, event.position)
-            | {
-                "time": round(event.time, 3),
-                "cause": event.detail if event.kind == "died" else None,
-            }
-            for event in track.events
-            if event.kind in ("died", "captured")
-        ],
+        "falls": moments(lambda event: event.kind == "died" and event.detail != "respawn"),
+        "captures": moments(lambda event: event.kind == "captured"),
+        "respawns": respawns,
+        "life": _whole(track.trail["deaths"] + np.searchsorted(respawns, track.trail["time"])),
         "time": track.trail["time"].round(3).tolist(),
         "floor": floor_of(level, track.trail["z"]).tolist(),
         "planTimes": [time for time, _ in track.plans],

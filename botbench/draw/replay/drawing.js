@@ -12,9 +12,9 @@ const end = Math.max(0.01, ...replay.bots.map((bot) => bot.time.at(-1)));
 const mostHealth = replay.bots.flatMap((bot) => bot.health).reduce((a, b) => Math.max(a, b), FULL_HEALTH);
 replay.bots.forEach((bot, number) => {
   bot.colour = COLOURS[number] ?? `hsl(${(137.5 * number) % 360} 70% 40%)`;
-  bot.falls = bot.events.filter((event) => event.cause !== null);
-  bot.captures = bot.events.filter((event) => event.cause === null);
 });
+const allFalls = replay.bots.flatMap(({ falls, colour }) => falls.map((fall) => ({ ...fall, colour })));
+allFalls.sort((first, second) => first.time - second.time);
 
 // The index of the last of the rising times that is not after `time`, or -1.
 function indexAt(times, time) {
@@ -26,9 +26,9 @@ function indexAt(times, time) {
   return low - 1;
 }
 
-// Between samples a bot moves in a straight line, unless it died on the way.
+// Between samples a bot moves in a straight line, unless it respawned on the way.
 function placeOf(bot, time) {
-  const i = indexAt(bot.time, time), next = bot.deaths[i + 1] === bot.deaths[i] ? i + 1 : i;
+  const i = indexAt(bot.time, time), next = bot.life[i + 1] === bot.life[i] ? i + 1 : i;
   const share = next > i ? (time - bot.time[i]) / (bot.time[next] - bot.time[i]) : 0;
   const between = (values) => values[i] + share * (values[next] - values[i]);
   return { i, x: between(bot.x), y: between(bot.y), floor: bot.floor[i] };
@@ -159,7 +159,7 @@ function drawPlan({ pen, project, floor, time }, bot) {
 function traceTrail({ pen, project, floor }, bot, first, place) {
   pen.beginPath();
   for (let i = first; i <= place.i; i++) {
-    const joined = i > first && bot.floor[i] === floor && bot.deaths[i] === bot.deaths[i - 1];
+    const joined = i > first && bot.floor[i] === floor && bot.life[i] === bot.life[i - 1];
     pen[joined ? "lineTo" : "moveTo"](...project(bot.x[i], bot.y[i]));
   }
   if (place.floor === floor) pen.lineTo(...project(place.x, place.y));
@@ -174,14 +174,17 @@ function drawPast(view, bot) {
   stroke(pen, bot.colour, 3, 0.9);
   const falls = upTo(bot.falls, time);
   for (const fall of falls) if (fall.floor === floor) drawCross(pen, ...project(fall.x, fall.y), bot.colour);
-  for (const event of [falls.at(-1), upTo(bot.captures, time).at(-1)]) {
-    if (event?.floor !== floor || time - event.time > RECENT_SECONDS) continue;
-    const [x, y] = project(event.x, event.y);
-    if (event.cause === null) {
-      traceCircle(pen, x, y, 18);
-      stroke(pen, bot.colour, 3);
-    }
-    drawText(pen, event.cause ?? "captured", x, y - (event.cause ? 10 : 23), bot.colour, "center");
+  const isRecent = (event) => event?.floor === floor && time - event.time <= RECENT_SECONDS;
+  const fall = falls.at(-1), capture = upTo(bot.captures, time).at(-1);
+  if (isRecent(fall)) {
+    const [x, y] = project(fall.x, fall.y);
+    drawText(pen, fall.detail, x, y - 10, bot.colour, "center");
+  }
+  if (isRecent(capture)) {
+    const [x, y] = project(capture.x, capture.y);
+    traceCircle(pen, x, y, 18);
+    stroke(pen, bot.colour, 3);
+    drawText(pen, "captured", x, y - 23, bot.colour, "center");
   }
 }
 
@@ -201,13 +204,13 @@ function drawFlag({ pen, project, floor, time, size, radius }, flag) {
   const state = flagState(flag, time), carrier = replay.bots[state.carrier];
   const place = carrier ? placeOf(carrier, time) : state, [x, y] = project(place.x, place.y);
   if (flag.home.floor === floor) drawEmptySpot(pen, ...project(flag.home.x, flag.home.y), size);
-  const lift = carrier ? radius : 0;
+  const lift = carrier ? 1.6 * radius : 0;
   if (place.floor === floor) drawMarker(pen, replay.palette[flag.kind], x + lift, y - lift, Math.max(size, 6));
 }
 
 const chartWidth = (canvas) => canvas.clientWidth - CHART.left - CHART.right;
 
-function drawHealth(canvas, time, watched) {
+function drawHealth(canvas, time) {
   const pen = freshPen(canvas), width = chartWidth(canvas), base = canvas.clientHeight - CHART.bottom;
   const x = (at) => CHART.left + (at / end) * width;
   const y = (health) => base - (health / mostHealth) * (base - CHART.top);
@@ -229,11 +232,11 @@ function drawHealth(canvas, time, watched) {
     for (const { time: at } of bot.captures) drawMarker(pen, { marker: "*", colour: bot.colour }, x(at), CHART.top, 5);
     if (bot.fault) drawBody(pen, x(bot.time.at(-1)), y(bot.health.at(-1)), 7, GREY, "stopped");
   }
-  let free = 0; // Causes are named where there is room, and for the watched bot only.
-  for (const fall of watched?.falls ?? []) {
-    const half = pen.measureText(fall.cause).width / 2;
+  let free = 0; // Causes are named where there is room.
+  for (const fall of allFalls) {
+    const half = pen.measureText(fall.detail).width / 2;
     if (x(fall.time) - half < free) continue;
-    drawText(pen, fall.cause, x(fall.time), base - 13, watched.colour, "center");
+    drawText(pen, fall.detail, x(fall.time), base - 13, fall.colour, "center");
     free = x(fall.time) + half + 8;
   }
   pen.fillStyle = INK;

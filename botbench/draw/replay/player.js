@@ -42,11 +42,12 @@ function buildLegend() {
 }
 
 const secondsText = (moment) => `${moment.toFixed(1)} s`;
-const eventText = (event) => (event.cause === null ? "captured" : `died: ${event.cause}`);
 
 function listEvents() {
   const events = replay.bots.flatMap((bot) => [
-    ...bot.events.map((event) => [event.time, `${bot.name} ${eventText(event)}`]),
+    ...bot.falls.map((fall) => [fall.time, `${bot.name} died: ${fall.detail}`]),
+    ...bot.captures.map((capture) => [capture.time, `${bot.name} captured`]),
+    ...bot.respawns.map((at) => [at, `${bot.name} chose to respawn`]),
     ...(bot.fault ? [[bot.time.at(-1), `${bot.name} ${bot.fault}`]] : []),
   ]);
   events.sort(([first], [second]) => first - second);
@@ -57,7 +58,7 @@ function listEvents() {
 function describe(bot) {
   const i = indexAt(bot.time, time), fall = upTo(bot.falls, time).at(-1);
   const facts = [`health ${bot.health[i]}`, `deaths ${bot.deaths[i]}`];
-  if (fall) facts[1] += ` (last: ${fall.cause} at ${secondsText(fall.time)})`;
+  if (fall) facts[1] += ` (last: ${fall.detail} at ${secondsText(fall.time)})`;
   if (replay.tally) facts.push(`${TALLIES[replay.tally]} ${bot[replay.tally][i]}`);
   if (replay.flags.some((flag) => replay.bots[flagState(flag, time).carrier] === bot)) facts.push("has the flag");
   if (hasStopped(bot, time)) facts.unshift(`${bot.fault} at ${secondsText(bot.time.at(-1))}`);
@@ -81,7 +82,7 @@ function show(moment = time) {
   if (ui.follow.checked) Object.assign(camera, { x: place.x, y: place.y });
   const floor = ui.floor.value < 0 ? place.floor : Number(ui.floor.value);
   drawMap(ui.map, camera, floor, time);
-  drawHealth(ui.health, time, watched);
+  drawHealth(ui.health, time);
   ui.time.value = time;
   ui.clock.textContent = `${secondsText(time)} of ${end} s`;
   if (replay.floors.length > 1) ui.clock.textContent += `, floor ${floor + 1}`;
