@@ -5,6 +5,7 @@ from typing import assert_type
 
 import botbench
 from botbench import Answer, Deadline, Level, Problem, Result, Solver, Status, TourProblem
+from botbench.families.generated import FAMILIES
 from botbench.planning.backends.cp_sat import CpSat
 from botbench.planning.backends.didppy import Didppy
 from botbench.planning.backends.enhsp import Enhsp, EnhspOptimal
@@ -47,6 +48,7 @@ SOLVERS: list[type[Solver]] = [
     OrtoolsRouting,
     PythonTsp,
 ]
+BUILT_IN_FAMILIES: list[botbench.Family] = list(FAMILIES.values())
 
 
 class WithoutBaseClass:
