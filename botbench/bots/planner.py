@@ -5,7 +5,7 @@ its solver for several plans, times them, and follows the one after which the ne
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 from math import dist, inf
@@ -23,7 +23,7 @@ from botbench.core.known_map import KnownMap
 from botbench.core.rules import FULL_HEALTH, RESPAWN_SECONDS, RUN_SPEED
 from botbench.sim.protocol import Command, Observation, Respawn, Stop
 
-MOST_VARIANTS = 16
+MOST_VARIANTS = 24
 MOST_MEDKITS_FOR_VARIANTS = 64
 """On a larger level a run takes so long that nearly every medkit is back in time."""
 TAKE_SECONDS = 1.0
@@ -136,7 +136,7 @@ class PlannerBot(Walker):
             anew = self._fresh.timed(FULL_HEALTH, now + RESPAWN_LOSS, self._back_at)
             if anew and min(map(self._ends, anew)) < self._ends(best):
                 return []
-        return options.task.route(best.plan)
+        return _from_medkit_to_medkit(options.task.route(best.plan))
 
     def _ends(self, run: TimedRun) -> tuple[float, float]:
         """When the next run can end, with or without a respawn between, and when this one does."""
@@ -166,20 +166,53 @@ class PlannerBot(Walker):
         return self._by_situation[situation]
 
     def _with_variants(self, problem: DetourProblem, plan: Plan) -> list[Plan]:
-        """The plan, and others that do without one or more of the stops at which it heals."""
-        found, asked = [(problem, plan)], 0
-        for narrowed, steps in found if len(problem.medkits) <= MOST_MEDKITS_FOR_VARIANTS else []:
-            for variant in islice(_without_a_stop(narrowed, steps), MOST_VARIANTS - asked):
-                asked += 1
-                other = self._planner.plan_briefly(variant, self.seed, 0.5 / MOST_VARIANTS)
-                if other and all(other != known for _, known in found):
-                    found.append((variant, other))
-        return [steps for _, steps in found]
+        """The plan, and the cheapest ones without one or more stops, the fewest left out first."""
+        plans = [plan]
+        if problem.has_flag or len(problem.medkits) > MOST_MEDKITS_FOR_VARIANTS:
+            return plans
+        legs, left_out = _with_legs_apart(problem), [frozenset[int]()]
+        nodes, heals = legs.medkits.T
+        for stops in islice(left_out, MOST_VARIANTS):
+            medkits = np.column_stack([nodes, heals * ~np.isin(nodes, list(stops))])
+            variant = replace(legs, medkits=medkits)
+            steps = self._planner.plan_briefly(variant, self.seed, 0.5 / MOST_VARIANTS) or []
+            more = (stops | {nodes.item(step[1])} for step in steps if step[0] == "take")
+            left_out += [each for each in dict.fromkeys(more) if each not in left_out]
+            if steps and (joined := _with_legs_joined(problem, steps)) not in plans:
+                plans.append(joined)
+        return plans
 
 
-def _without_a_stop(problem: DetourProblem, plan: Plan) -> Iterator[DetourProblem]:
-    """For each stop of the plan: its medkits are gone on the way out, or for good."""
-    nodes, heals = problem.medkits.T
-    for stop in dict.fromkeys(nodes[step[1]] for step in plan if step[0] == "take"):
-        yield replace(problem, taken=(*problem.taken, *np.flatnonzero(nodes == stop).tolist()))
-        yield replace(problem, medkits=np.column_stack([nodes, heals * (nodes != stop)]))
+def _from_medkit_to_medkit(route: list[Waypoint]) -> list[Waypoint]:
+    """Without the step back to the nav point between two medkits that lie beside it."""
+    return [
+        waypoint
+        for before, waypoint, after in zip(
+            [route[0], *route], route, [*route[1:], route[-1]], strict=False
+        )
+        if waypoint.item is not None
+        or waypoint.flag
+        or None in (before.item, after.item)
+        or before.node != after.node
+    ]
+
+
+def _with_legs_apart(problem: DetourProblem) -> DetourProblem:
+    """The way home runs on a copy of the graph, so that a stop can be left out of one leg alone."""
+    count, edges, medkits = problem.node_count, problem.edges, problem.medkits
+    to_the_copy = (problem.flag, problem.flag + count, 0, 0)
+    return replace(
+        problem,
+        home=problem.home + count,
+        edges=np.vstack([edges, edges + np.array([count, count, 0, 0]), to_the_copy]),
+        medkits=np.vstack([medkits, medkits + np.array([count, 0])]),
+    )
+
+
+def _with_legs_joined(problem: DetourProblem, plan: Plan) -> Plan:
+    counts = {"move": len(problem.edges), "take": len(problem.medkits)}
+    return [
+        [step[0], step[1] % counts[step[0]]] if step[0] in counts else step
+        for step in plan
+        if step != ["move", 2 * counts["move"]]
+    ]

@@ -46,7 +46,7 @@ LEVEL_KINDS = {
     ),
     "water": LevelKind("water:water_level", "WaterParameters", tournament_settings={"Detours": 2}),
     "flood": LevelKind("flood:flood_level", "FloodParameters"),
-    "marsh": LevelKind("islands:marsh_level", "MarshParameters", seconds=600.0),
+    "marsh": LevelKind("islands:marsh_level", "MarshParameters", seconds=900.0),
     "moat": LevelKind("islands:moat_level", "MoatParameters", seconds=600.0),
 }
 

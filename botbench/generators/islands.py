@@ -157,7 +157,7 @@ class _Ground(NamedTuple):
 class _Scatter:
     """Islands in a quarter of the cells of a grid, at no scale. A cell is half a spacing wide.
 
-    The two ends get a column each, and lie `ends_at` of the way from south to north.
+    The two ends get a column each, and lie `ends_at` of the way along y.
     """
 
     def __init__(self, count: int, aspect: int, rng: np.random.Generator, ends_at: float) -> None:
@@ -201,29 +201,29 @@ class _Scatter:
 
 
 def _with_moat(ground: _Ground, damage: int, gravity: float) -> _Ground:
-    """Add a dry lane behind the south wall. The moat leads into it, and a door out of it.
+    """Add a dry lane behind the wall at y = 0. The moat leads into it, and a door out of it.
 
     The moat is as high as the room and too narrow for a second hit. The lane runs from the blue
     flag up a flight of stairs and over a ledge, which is too high for a jump from the other side.
     """
     half, east_wall = ISLAND_SIDE / 2, ground.room[3]
     home, bank = ground.nav.points[[_WEST, _EAST], 0]
-    north, middle, south = -MOAT_BREADTH - half * np.arange(3)
+    near, middle, far = -MOAT_BREADTH - half * np.arange(3)
     ledge = home + 4 * half
     height = _LEDGE_HEIGHT * min(1, Physics().gravity[2] / gravity)  # Or the fall would hurt.
     solids: list[tuple[float, ...]] = [
-        (home + half, north, 0, bank - half, 0, ROOM_HEIGHT),
-        (bank + half, north, 0, east_wall, 0, ROOM_HEIGHT),
+        (home + half, near, 0, bank - half, 0, ROOM_HEIGHT),
+        (bank + half, near, 0, east_wall, 0, ROOM_HEIGHT),
     ]
     for stair in range(_STAIRS):
         west, top = ledge + stair * _STAIR_TREAD, height * (1 - stair / _STAIRS)
-        solids.append((west, south, 0, west + _STAIR_TREAD, north, top))
-    moat = np.array([(bank - half, north, 0, bank + half, 0, ROOM_HEIGHT)])
+        solids.append((west, far, 0, west + _STAIR_TREAD, near, top))
+    moat = np.array([(bank - half, near, 0, bank + half, 0, ROOM_HEIGHT)])
     lane = [(bank, middle, 0), (ledge + _STAIR_TREAD / 2, middle, height), (home, middle, 0)]
     flag = len(ground.nav.points)
     links = np.array(list(pairwise([_EAST, *range(flag, flag + len(lane)), _WEST])))
     return ground._replace(
-        room=(0, south, *ground.room[2:]),
+        room=(0, far, *ground.room[2:]),
         nav=NavGraph(
             points=np.vstack([ground.nav.points, lane]),
             edges=np.vstack([ground.nav.edges, one_way(links)]),

@@ -54,16 +54,30 @@ class Shafts(Direct):
         return walk(self.known, [0]) + route
 
 
-WATER = [({}, 0), ({"DamagePerSec": 9}, 0)]
-WATER += [(LEVEL_KINDS["water"].tournament_settings, seed) for seed in range(4)]
-
-
-@pytest.mark.parametrize(("settings", "seed"), WATER)
-def test_no_short_heuristic_captures_more_on_water(settings, seed):
-    level = make_level("water", settings, seed, solver=None)
+def best_heuristic(level):
     rivals = [Shafts(*choice) for choice in product(range(1, 6), (False, True))]
-    rivals += [Nearest(low) for low in (30, 50, 70)]
-    assert captures(level, PlannerBot(planner())) >= max(captures(level, bot) for bot in rivals)
+    return max(captures(level, bot) for bot in [*rivals, *map(Nearest, (30, 50, 70))])
+
+
+@pytest.mark.parametrize("damage", [5, 7, 8, 9, 11])
+def test_no_short_heuristic_captures_more_in_the_thesis_corridor(damage):
+    level = make_level("water", {"DamagePerSec": damage}, solver=None)
+    assert captures(level, PlannerBot(planner())) >= best_heuristic(level)
+
+
+def test_it_wins_a_tournament_against_the_best_heuristic_for_each_level():
+    settings = LEVEL_KINDS["water"].tournament_settings
+    levels = [make_level("water", settings, seed, solver=None) for seed in range(10)]
+    ours = sum(captures(level, PlannerBot(planner())) for level in levels)
+    assert ours > sum(map(best_heuristic, levels))
+
+
+def test_it_makes_a_detour_more_rather_than_wait_for_a_medkit():
+    settings = {"CorridorLength": 1216, "DamagePerSec": 6, "NumShafts": 3}
+    level = make_level("water", settings)
+    seen = episode(level, PlannerBot(planner()), 45, until="captured")
+    assert events(seen, "captured")
+    assert len({event.item // 2 for event in events(seen, "picked_up")}) > level.certificate.detours
 
 
 def test_it_never_waits_for_a_medkit_on_the_thesis_level():
