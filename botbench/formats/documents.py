@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound="BaseModel")
 
 _SMALL_BYTES = 2**20
+_MOST_KEYS = 100
 _MOST_CONTAINERS = {b"{": 2 * limits.MAX_MEDKITS, b"[": limits.MAX_EDGES + 2 * limits.MAX_NODES}
 """In what is parsed without a type, such as a level's items or its nav graph."""
 _INFINITY = b"1e999999"
@@ -37,13 +38,7 @@ def parse_document(content: bytes) -> Any:
     if len(content) <= _SMALL_BYTES:
         return parse_json(content)
     content = content.replace(b"Infinity", _INFINITY)
-    try:
-        pairs = msgspec.json.decode(content, type=dict[_Key, msgspec.Raw], dec_hook=_Key)
-    except msgspec.ValidationError as error:
-        raise InputError(f'expected a JSON object with a "format" ({error})') from None
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(_syntax_fault(content, str(error))) from None
-    fields = _without_repeats([(key.name, value) for key, value in pairs.items()])
+    fields = _fields(content)
     if "distances" not in fields and len(content) > limits.MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {limits.MAX_FILE_BYTES / 2**20:g} MB")
     return {key: _field(key, value) for key, value in fields.items()}
@@ -71,10 +66,25 @@ def _syntax_fault(content: bytes, message: str) -> str:
 
 
 class _Key:
-    """Equal only to itself, so that a key which is given twice shows."""
+    """Stands in for a key while msgspec reads. No two are equal, so a repeated key is kept."""
 
-    def __init__(self, _: type, name: str) -> None:
-        self.name = name
+
+def _fields(content: bytes) -> dict[str, msgspec.Raw]:
+    names: list[str] = []
+
+    def note(_: type, name: str) -> _Key:
+        names.append(name)
+        if len(names) > _MOST_KEYS:
+            raise ValueError("too many keys")
+        return _Key()
+
+    try:
+        fields = msgspec.json.decode(content, type=dict[_Key, msgspec.Raw], dec_hook=note)
+    except msgspec.ValidationError as error:
+        raise InputError(f'expected a JSON object with a "format" ({error})') from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(_syntax_fault(content, str(error))) from None
+    return _without_repeats(list(zip(names, fields.values(), strict=True)))
 
 
 class _Row(msgspec.Struct, array_like=True, gc=False):

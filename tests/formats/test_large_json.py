@@ -74,6 +74,8 @@ def test_only_a_tour_may_pass_the_usual_limit(load, monkeypatch):
 def test_too_many_rows_and_repeated_keys_are_refused(load, monkeypatch):
     with pytest.raises(InputError, match="'format' is given twice"):
         load(tour([[1, 1, 1]] * 3).replace("{", '{"format": 1, '))
+    with pytest.raises(InputError, match="too many keys"):
+        load(json.dumps(dict.fromkeys(range(1000))))
     monkeypatch.setattr(limits, "MAX_EDGES", 3)
     with pytest.raises(InputError, match="edges: 4 is more than the limit of 3"):
         load(json.dumps(CORRIDOR_FILE))
