@@ -56,6 +56,7 @@ class Jumper:
         self._jumps: JumpTable | None = None
         self._slack = LEAST_SLACK
         self._visited: set[int] = set()
+        self._last_island = 0
         self._life: Steps[None] | None = None
         self.planned_route: list[Point] = []
 
@@ -88,7 +89,7 @@ class Jumper:
         """Until there is nowhere left to go, or a jump has ended in the lava."""
         graph, schedule = JumpGraph(self._islands, jumps.reach, self._slack), self._schedule
         schedule.use(graph)
-        while (here := island_at(self._islands, seen.position)) is not None:
+        while (here := self._island_under(seen)) is not None:
             self._visited.update(np.flatnonzero(islands_under(self._islands, seen.position)))
             new = next((way for i, way in graph.ways_from(here) if i not in self._visited), None)
             medkit = schedule.next_medkit(here, seen)
@@ -102,6 +103,12 @@ class Jumper:
                 seen = yield from self._fetch(seen, medkit)
         return seen
 
+    def _island_under(self, seen: Observation) -> int | None:
+        """Where islands touch, the one that it last went for."""
+        if islands_under(self._islands[self._last_island], seen.position):
+            return self._last_island
+        return island_at(self._islands, seen.position)
+
     def _follow(
         self, seen: Observation, here: int, way: Way, graph: JumpGraph, jumps: JumpTable
     ) -> Steps[Observation]:
@@ -109,11 +116,12 @@ class Jumper:
         self.planned_route = [tuple(self._centres[island].tolist()) for island in way.islands]
         for there in way.islands:
             seen = yield from _cross(seen, graph.hop(here, there), jumps)
-            if not islands_under(self._islands[[there]], seen.position).any():
+            if not islands_under(self._islands[there], seen.position):
                 graph.close(here, there)
                 self._schedule.use(graph)
                 break
-            self._visited.add(here := there)
+            here = self._last_island = there
+            self._visited.add(here)
         return seen
 
     def _fetch(self, seen: Observation, medkit: int) -> Steps[Observation]:

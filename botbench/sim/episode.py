@@ -77,9 +77,7 @@ def play_episode(
             advance(time)
         for participant in playing:
             player = participant.player
-            journal.add(
-                participant.number, player.sample(), player.first_death, participant.thought
-            )
+            journal.add(participant.number, player.sample(), participant.thought)
             participant.thought = 0.0
             if deciding and time < participant.leaves_at:
                 try:

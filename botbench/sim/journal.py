@@ -20,7 +20,7 @@ from botbench.core.rules import DECISION_SECONDS, RESPAWN_SECONDS
 from botbench.sim.observer import Sample
 from botbench.sim.protocol import Point
 
-COLUMNS = (*Sample._fields, "first_death", "thought", "bot")
+COLUMNS = (*Sample._fields, "thought", "bot")
 """`thought` is how long the bot's decision since its previous row took."""
 ROW_TYPE = np.dtype([(name, "f8") for name in COLUMNS])
 NOBODY = -1
@@ -66,9 +66,9 @@ class Journal:
     def __init__(self, memory: bytearray | mmap.mmap, events: IO[bytes] | None = None) -> None:
         self._memory, self._events, self._count = memory, events or BytesIO(), 0
 
-    def add(self, bot: int, sample: Sample, first_death: float, thought: float) -> None:
+    def add(self, bot: int, sample: Sample, thought: float) -> None:
         offset = _HEAD.size + self._count * _ROW.size
-        _ROW.pack_into(self._memory, offset, *sample, first_death, thought, bot)
+        _ROW.pack_into(self._memory, offset, *sample, thought, bot)
         self._count += 1
         _HEAD.pack_into(self._memory, 0, self._count, bot)
 

@@ -99,6 +99,13 @@ def test_it_lives_on_medkits_under_a_drain_and_still_explores(seed):
     assert stood_on(level, seen).sum() >= 0.8 * reachable_islands(level).sum()
 
 
+def test_it_fetches_a_medkit_from_an_island_that_touches_another():
+    level = make_level("lava", {"DamagePerSec": 2, "NumHealthPacks": 5})
+    seen = episode(level, Ballistic(), 210)
+    assert {event.item for event in events(seen, "picked_up")} == set(range(5))
+    assert not events(seen, "died")
+
+
 def test_it_does_not_jump_where_a_wall_leaves_no_run_up():
     sizes = {"BlockBreadth": 20, "BlockWidth": 20, "LevelBreadth": 900, "LevelWidth": 900}
     level = make_level("lava", sizes | {"MinimumDistance": 120}, 0)
