@@ -23,7 +23,8 @@ class Waypoint:
 
 def walk(known: KnownMap, nodes: Iterable[int]) -> list[Waypoint]:
     """Plain waypoints on these nav points."""
-    return [Waypoint(tuple(known.points[node].tolist()), int(node)) for node in nodes]
+    nodes = list(map(int, nodes))
+    return list(map(Waypoint, map(tuple, known.points[nodes].tolist()), nodes))
 
 
 def fetch(known: KnownMap, item: int) -> list[Waypoint]:

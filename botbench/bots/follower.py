@@ -95,7 +95,7 @@ class Follower:
     """Give it a route with `follow`, and every observation through `steer`.
 
     It waits at a medkit that has not returned since it took it for an earlier waypoint.
-    If `careful`, it halts at every medkit and waits whoever took it, as a plan depends on each.
+    If `careful`, it waits for every medkit, whoever took it, as a plan depends on each.
     It then also halts before it turns into the water, so that it crosses along the very nav edge
     whose damage was planned.
     """
@@ -123,7 +123,8 @@ class Follower:
         self._points: list[Point] | None = None
         self.done = not route
         self._move: Move | None = None
-        self._due = -inf
+        self.due = -inf
+        """It has no order to give before this time."""
         self._waiting_since = inf
 
     @property
@@ -136,7 +137,7 @@ class Follower:
         """The order to give now, if any. Afterwards `done` tells whether the route has ended."""
         if observation.events:
             self._note_events(observation)
-        if self.done or observation.time < self._due:
+        if self.done or observation.time < self.due:
             return None
         if self._move and not self._has_arrived(observation) and not _is_still(observation):
             return None
@@ -150,7 +151,11 @@ class Follower:
             self._legs += islice(self._later_legs, 1)
             self._move, self._waiting_since = None, inf
         self.done = not self._legs
-        return None if self.done else self._order(observation, self._halts_at(self._legs[0]))
+        return (
+            None
+            if self.done
+            else self._order(observation, self._halts_at(self._legs[0], observation))
+        )
 
     def _note_events(self, observation: Observation) -> None:
         for event in observation.events:
@@ -164,12 +169,13 @@ class Follower:
         """Naming the point after next lets the body turn the corner between two decisions."""
         end = self._legs[0].end
         self._move = Move(end, None if halt or len(self._legs) == 1 else self._legs[1].end)
-        self._due = observation.time + (_apart(observation.position, end) - NEAR) / RUN_SPEED
+        self.due = observation.time + (_apart(observation.position, end) - NEAR) / RUN_SPEED
         return self._move
 
-    def _halts_at(self, leg: Leg) -> bool:
-        for_a_lift = leg.rides or leg.awaits_lift is not None
-        return leg.halts or for_a_lift or (self._careful and leg.item is not None)
+    def _halts_at(self, leg: Leg, observation: Observation) -> bool:
+        if leg.halts or leg.rides or leg.awaits_lift is not None:
+            return True
+        return self._careful and leg.item is not None and not observation.view.items.get(leg.item)
 
     def _has_arrived(self, observation: Observation) -> bool:
         """Whether it stands at the end of the leg, or has turned there into the next."""

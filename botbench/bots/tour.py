@@ -28,6 +28,10 @@ class Tour(Walker):
             self._cycle = lap[:-1]
             self._stops = [i for i, waypoint in enumerate(self._cycle) if waypoint.item is not None]
 
+    @property
+    def idle_until(self) -> float:
+        return self.follower.due
+
     def next_route(self, observation: Observation) -> list[Waypoint]:
         here = observation.position
         if here not in self._ways_in:

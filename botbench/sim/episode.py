@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from math import ceil, inf
 from time import perf_counter
 from typing import Any
@@ -11,11 +12,13 @@ import numpy as np
 
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import DECISION_SECONDS
-from botbench.sim.journal import NOBODY, Journal
+from botbench.sim.journal import NOBODY, Journal, repeated_rows
 from botbench.sim.protocol import Bot, as_commands
 from botbench.sim.world import Player, World
 
 _SAME_TIME = 1e-9
+_MOST_IDLE_DECISIONS = 256
+"""At one go, so that the drain's hits fit in the arena's list of events."""
 
 
 @dataclass(eq=False)
@@ -27,6 +30,7 @@ class Participant:
     plans: list[tuple[float, np.ndarray]] | None = None
     """If given, it gets the time and points of each new `planned_route`."""
     thought: float = 0.0
+    idle_until: float = 0.0
     _route: Any = field(default=None, init=False)
 
     def start(self, known: KnownMap, seed: int) -> None:
@@ -40,6 +44,7 @@ class Participant:
         answer = self.bot.act(observation)
         commands = () if answer is None else as_commands(answer)
         self.thought += perf_counter() - began
+        self.idle_until = float(getattr(self.bot, "idle_until", 0))
         for command in commands:
             self.player.command(command)
         if self.plans is not None:
@@ -69,12 +74,13 @@ def play_episode(
 
     `advance` takes the place of `world.run_until`, for a caller with work to do between decisions.
     """
-    playing, advance = list(participants), advance or world.run_until
+    playing, moments = list(participants), _moments(seconds, interval)
     numbers = {participant.player: participant.number for participant in participants}
     world.on_event = lambda player, event: journal.add_event(numbers.get(player, NOBODY), event)
-    for time, deciding in _moments(seconds, interval):
-        if time > 0:
-            advance(time)
+    is_alone = len(world.players) == 1 and not advance and interval % DECISION_SECONDS == 0
+    for time, deciding in moments:
+        if time > world.time:
+            (advance or world.run_until)(time)
         for participant in playing:
             player = participant.player
             journal.add(participant.number, player.sample(), participant.thought)
@@ -92,16 +98,36 @@ def play_episode(
                 playing = [other for other in playing if other is not participant]
         if not playing:
             return
+        if (
+            is_alone
+            and playing[0].idle_until > time
+            and (passed := _pass_idle_decisions(playing[0], seconds, journal))
+        ):
+            next(islice(moments, passed - 1, None))
+
+
+def _pass_idle_decisions(participant: Participant, seconds: float, journal: Journal) -> int:
+    """Let the compiled step write the samples while the bot has nothing to decide."""
+    player, world = participant.player, participant.player.world
+    until = min(participant.idle_until, participant.leaves_at, seconds - DECISION_SECONDS)
+    for flag in world.flags:
+        until = min(until, flag.back_at - DECISION_SECONDS)
+    count = ceil(min((until - world.time) / DECISION_SECONDS, _MOST_IDLE_DECISIONS)) - 1
+    if count < 1 or player.events:
+        return 0
+    rows = repeated_rows(participant.number, player.sample(), count)
+    passed = world.run_while_quiet(rows)
+    journal.add_rows(rows[:passed])
+    return passed
 
 
 def _moments(seconds: float, interval: float) -> Iterator[tuple[float, bool]]:
     """The times of the decisions, of the observer's samples between them, and of the end."""
-    samples = 1
-    for decision in range(ceil(seconds / DECISION_SECONDS)):
-        time = decision * DECISION_SECONDS
-        yield time, True
-        while (due := samples * interval) < min(time + DECISION_SECONDS, seconds) - _SAME_TIME:
-            if due > time + _SAME_TIME:
-                yield due, False
-            samples += 1
-    yield seconds, False
+    decisions = np.arange(ceil(seconds / DECISION_SECONDS)) * DECISION_SECONDS
+    samples = np.arange(ceil(seconds / interval)) * interval
+    is_between = (samples + _SAME_TIME) % DECISION_SECONDS > 2 * _SAME_TIME
+    times = np.concatenate(
+        [decisions, samples[is_between & (samples < seconds - _SAME_TIME)], [seconds]]
+    )
+    order = np.argsort(times, kind="stable")
+    return zip(times[order].tolist(), (order < len(decisions)).tolist(), strict=True)

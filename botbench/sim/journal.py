@@ -60,6 +60,10 @@ def journal_bytes(rows: int) -> int:
     return _HEAD.size + rows * _ROW.size
 
 
+def repeated_rows(bot: int, sample: Sample, count: int) -> NDArray[np.void]:
+    return np.frombuffer(bytearray(_ROW.pack(*sample, 0, bot) * count), ROW_TYPE)
+
+
 class Journal:
     """Its head holds the number of rows, and the bot whose code is running."""
 
@@ -71,6 +75,13 @@ class Journal:
         _ROW.pack_into(self._memory, offset, *sample, thought, bot)
         self._count += 1
         _HEAD.pack_into(self._memory, 0, self._count, bot)
+
+    def add_rows(self, rows: NDArray[np.void]) -> None:
+        """More rows of the bot that had the last one."""
+        offset = _HEAD.size + self._count * _ROW.size
+        self._memory[offset : offset + rows.nbytes] = rows.tobytes()
+        self._count += len(rows)
+        self.hand_to(self.head()[1])
 
     def add_event(self, bot: int, event: GameEvent) -> None:
         self._events.write(f"{json.dumps([bot, *event])}\n".encode())

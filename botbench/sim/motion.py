@@ -11,6 +11,8 @@ from botbench.core.compiling import kernel, step
 from botbench.core.rules import BODY_HEIGHT, STEP_HEIGHT, TICK_SECONDS
 from botbench.sim.arena import (
     BUMPED,
+    DAMAGED,
+    DRAIN,
     FALL,
     FELL,
     HORIZON,
@@ -38,10 +40,38 @@ OVERRUN = 1e-7
 
 
 @kernel
-def advance(arena: Arena, bodies: Table, contacts: Table, now: float, end: float) -> int:
-    """Move the one body in `bodies`, and return how many events it left in the arena."""
+def advance(
+    arena: Arena, bodies: Table, contacts: Table, now: float, end: float, rows: Table
+) -> tuple[int, int]:
+    """Move the one body in `bodies` to the `end`, and then on by as long again for each of `rows`.
+
+    A row gets the body's state before its step. No step follows one in which anything happened but
+    a hit of the drain. Returns the number of events left in the arena, and of rows filled.
+    """
     body, settings = bodies[0], arena.settings[0]
-    settings.event_count = 0
+    settings.event_count = filled = 0
+    while True:
+        quiet = settings.event_count
+        _move(arena, body, contacts, now, end)
+        if filled == len(rows) or _is_eventful(arena, quiet):
+            return settings.event_count, filled
+        row = rows[filled]
+        row.time, row.x, row.y, row.z, row.airborne = end, body.x, body.y, body.z, 1 - body.grounded
+        row.health, row.distance, row.islands = body.health, body.distance, body.islands
+        now, end, filled = end, end + (end - now), filled + 1
+
+
+@step
+def _is_eventful(arena: Arena, first: int) -> bool:
+    for index in range(first, arena.settings[0].event_count):
+        if arena.events[index].kind != DAMAGED or arena.events[index].index != DRAIN:
+            return True
+    return False
+
+
+@step
+def _move(arena: Arena, body: Record, contacts: Table, now: float, end: float) -> None:
+    settings = arena.settings[0]
     while body.alive:
         near = things_near(arena, body.x, body.y)
         _settle(arena, body, contacts, near, now)
@@ -53,7 +83,6 @@ def advance(arena: Arena, bodies: Table, contacts: Table, now: float, end: float
         later = min(now + max(seconds, 0.0) + OVERRUN, end)
         _glide(body, pull, later - now)
         now = later
-    return settings.event_count
 
 
 @step
@@ -90,8 +119,11 @@ def _longest_glide(settings: Record, body: Record, pull: float) -> float:
 @step
 def _next_meeting(arena: Arena, body: Record, near: range, pull: float, limit: float) -> float:
     """When the body next meets or leaves a thing, or `limit` if that is sooner."""
+    travel = (abs(body.glide_x) + abs(body.glide_y)) * limit + ROUNDING
     for slot in near:
         thing = thing_in(arena, slot)
+        if not is_within(thing.reach + travel, thing, body):
+            continue
         span = span_in_height(thing, body, pull)
         if span[0] > limit or span[1] < -OVERRUN:
             continue

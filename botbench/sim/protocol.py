@@ -137,6 +137,8 @@ class Bot(Protocol):
 
     A constructor with a `planner` keyword is given a `Planner`. A bot that keeps a list of
     points in `planned_route`, and replaces the list when its plan changes, has it recorded.
+    One that sets `idle_until` to a time lets the simulator leave out its decisions before then,
+    for as long as nothing happens to it but the drain.
     """
 
     def start(self, known_map: "KnownMap", seed: int) -> None:

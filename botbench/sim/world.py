@@ -8,11 +8,13 @@ from math import inf
 from random import Random
 
 import numpy as np
+from numba import typeof
 from numpy.typing import NDArray
 
 from botbench.core import rules
 from botbench.core.level import Level
 from botbench.sim.arena import (
+    BODY,
     BOX,
     BUMPED,
     CONTACT,
@@ -32,7 +34,7 @@ from botbench.sim.arena import (
 )
 from botbench.sim.body import Body
 from botbench.sim.geometry import look
-from botbench.sim.journal import GameEvent, GameEventKind
+from botbench.sim.journal import ROW_TYPE, GameEvent, GameEventKind
 from botbench.sim.lifts import lift_heights
 from botbench.sim.motion import advance
 from botbench.sim.observer import Sample
@@ -56,6 +58,7 @@ _MOVEMENTS: dict[int, EventKind] = {
     LANDED: "landed",
     BUMPED: "bumped",
 }
+_NO_ROWS = np.zeros(0, ROW_TYPE)
 
 
 class World:
@@ -107,15 +110,33 @@ class World:
 
     def run_until(self, end: float) -> None:
         """A player that dies starts again at once, and stands there until the step ends."""
-        arena, now, end = self.arena, self.time, float(end)
+        end = float(end)
         for player in self.players:
-            if count := advance(arena, player.body, player.contacts, now, end):
-                for event in arena.events[:count].tolist():
-                    player.apply_event(*event)
+            self._advance(player, end, _NO_ROWS)
         self.time = end
         for flag in self.flags:
             if end >= flag.back_at:
                 flag.send_home(flag.back_at)
+
+    def run_while_quiet(self, rows: Table) -> int:
+        """Move the only player on by a decision, and by one more for each of the journal's `rows`.
+
+        It stops at the first decision that has more to be told than the drain's hits.
+        Returns the number of decisions passed over, whose rows it has filled.
+        """
+        (player,) = self.players
+        filled = self._advance(player, self.time + rules.DECISION_SECONDS, rows)
+        self.time += (filled + 1) * rules.DECISION_SECONDS
+        return filled
+
+    def _advance(self, player: Player, end: float, rows: Table) -> int:
+        count, filled = _compiled_advance()(
+            self.arena, player.body, player.contacts, self.time, end, rows
+        )
+        if count:
+            for event in self.arena.events[:count].tolist():
+                player.apply_event(*event)
+        return filled
 
     def item_present(self, item: int) -> bool:
         return bool(self.arena.things["back_at"][item] <= self.time)
@@ -347,8 +368,22 @@ class LazyView(View):
 
 
 @cache
+def _compiled_advance() -> Callable[..., tuple[int, int]]:
+    """Bound to its types, since checking them on every call costs more than a step."""
+    tables = build_arena(_tiny_level()), np.zeros(1, BODY), np.zeros(1, CONTACT)
+    return advance.compile(tuple(map(typeof, (*tables, 0.0, 0.0, _NO_ROWS))))
+
+
+@cache
 def warm_up() -> None:
     """Compile or load every kernel, so that no bot pays for it with thinking time."""
+    world = World(_tiny_level())
+    player = world.join()
+    world.step()
+    _ = player.observe().view.lifts
+
+
+def _tiny_level() -> Level:
     tiny = {
         "kind": "maze",
         "room": (0, 0, 0, 100, 100, 200),
@@ -358,7 +393,4 @@ def warm_up() -> None:
         "lights": {"positions": []},
         "nav": {"points": [(50, 50, 0), (50, 50, 100)], "edges": []},
     }
-    world = World(Level.model_validate(tiny))
-    player = world.join()
-    world.step()
-    _ = player.observe().view.lifts
+    return Level.model_validate(tiny)

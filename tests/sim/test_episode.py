@@ -1,6 +1,11 @@
+import pytest
+
+from botbench.bots.tour import Tour
 from botbench.core.survey import known_map
+from botbench.generators.catalog import make_level
 from botbench.sim.episode import Participant, play_episode
-from botbench.sim.journal import row_count, shared_journal
+from botbench.sim.journal import Journal, journal_bytes, row_count, shared_journal
+from botbench.sim.observer import Sample
 from botbench.sim.protocol import Jump, Respawn
 from botbench.sim.world import World
 from tests.sim.levels import room
@@ -28,3 +33,30 @@ def test_another_reader_has_the_samples_and_events_while_the_writer_is_still_ope
         assert ends == [[(0.5, "respawn")], [(1, "drain")]]
         assert reader.rows_of(0)["airborne"].tolist() == [0, 1, 1, 0]
         assert [reader.rows_of(bot)["deaths"][-1] for bot in (0, 1)] == [0, 1]
+
+
+class CountedTour(Tour):
+    decisions = 0
+
+    def act(self, observation):
+        self.decisions += 1
+        return super().act(observation)
+
+
+class WakefulTour(CountedTour):
+    idle_until = 0
+
+
+@pytest.mark.parametrize("settings", [{}, {"LevelHeight": 2, "NumPools": 10, "DamagePerSec": 2}])
+def test_leaving_out_idle_decisions_changes_no_sample_or_event(settings):
+    level, records = make_level("maze", settings), []
+    bots = CountedTour(), WakefulTour()
+    for bot in bots:
+        world, journal = World(level), Journal(bytearray(journal_bytes(row_count(200.1, 0.25))))
+        options = {"seconds": 200.1, "interval": 0.25, "seed": 0, "on_fault": pytest.fail}
+        play_episode(
+            world, known_map(level), [Participant(0, bot, world.join())], journal=journal, **options
+        )
+        records.append((journal.rows_of(0)[list(Sample._fields)].tolist(), journal.events_of(0)))
+    assert records[0] == records[1]
+    assert bots[0].decisions < 0.6 * bots[1].decisions
