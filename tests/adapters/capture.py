@@ -4,7 +4,10 @@ import math
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from botbench.adapters.planner import Planner
+from botbench.adapters.route import positions
 from botbench.bots.walker import Walker
 from tests.bots.arena import episode, events
 
@@ -37,7 +40,9 @@ class OneRoute(Walker):
 
 def assert_captures(level, task, plan):
     """Returns the damage taken."""
-    seen = episode(level, OneRoute(task.route(plan)), seconds=3000, until="captured")
+    route = task.route(plan)
+    seconds = np.abs(np.diff(positions(route), axis=0)).sum() / 440 + 32 * len(route)
+    seen = episode(level, OneRoute(route), seconds, until="captured")
     assert not events(seen, "died")
     assert events(seen, "captured")
     return sum(event.amount for event in events(seen, "damaged"))

@@ -12,9 +12,10 @@ from botbench.adapters.detours import GRAPHS, detour_task
 from botbench.adapters.planner import Planner
 from botbench.bots.planner import PlannerBot
 from botbench.core.check import check_plan
+from botbench.core.level import Physics
 from botbench.core.survey import known_map
 from botbench.families.generated import family_level
-from botbench.planning.result import Result
+from tests.adapters.capture import assert_captures, planned_damage
 from tests.bots.arena import episode, events
 
 SEEDS = st.integers(0, 10**6)
@@ -23,28 +24,6 @@ SEEDS = st.integers(0, 10**6)
 @cache
 def labels():
     return Planner("labels", budget=np.inf, work=2e6)
-
-
-class Given:
-    """A planner that hands over one plan, made beforehand."""
-
-    def __init__(self, plan):
-        self.results = iter([Result(status="feasible", plan=plan)])
-
-    def plan(self, problem, seed):
-        return next(self.results, Result(status="unsolvable"))
-
-
-def assert_captures(level, graph, problem, plan):
-    seconds = (
-        1.2 * check_plan(problem, plan).cost / 440
-        + 31 * sum(step[0] == "take" for step in plan)
-        + 5
-    )
-    bot = PlannerBot(Given(plan), graph)
-    seen = episode(level, bot, seconds, until="captured")
-    assert events(seen, "captured")
-    assert not events(seen, "died")
 
 
 def legal_steps(problem):
@@ -94,13 +73,15 @@ SIZES = {"water": 64, "water-forced": 64, "flood": 24, "marsh": 16, "moat": 12}
 @pytest.mark.parametrize("graph", GRAPHS)
 @pytest.mark.parametrize("family", SIZES)
 @settings(max_examples=6, phases=[Phase.generate])  # Shrinking a level takes minutes.
-@given(data=st.data(), seed=SEEDS)
-def test_any_checked_plan_captures_the_flag(family, graph, data, seed):
+@given(data=st.data(), seed=SEEDS, friction=st.sampled_from([8, 8, 2, 20]))
+def test_any_checked_plan_captures_the_flag(family, graph, data, seed, friction):
     level = data.draw(levels(family, st.integers(2, SIZES[family])))
     gentler = data.draw(st.integers(0, 3))
     level = made_gentler(level, gentler)
     level = starting_at(level, data.draw(st.sampled_from([s for s in level.starts if s.team == 0])))
-    problem = detour_task(known_map(level), graph).problem
+    level = level.model_copy(update={"physics": Physics(ground_friction=friction)})
+    task = detour_task(known_map(level), graph)
+    problem = task.problem
     cheapest = labels().plan(problem).plan
     assume(cheapest)
     random = np.random.default_rng(seed)
@@ -108,7 +89,8 @@ def test_any_checked_plan_captures_the_flag(family, graph, data, seed):
     edges[:, 2] = random.integers(1, 100, len(edges))
     wasteful = labels().plan(replace(problem, edges=edges)).plan or cheapest
     for plan in (cheapest, wasteful, odd_plan(problem, random)):
-        assert_captures(level, graph, problem, plan)
+        check_plan(problem, plan)
+        assert assert_captures(level, task, plan) <= planned_damage(problem, plan)
 
 
 def starting_at(level, start):
@@ -128,10 +110,10 @@ def made_gentler(level, less):
 def test_the_cheapest_plan_with_64_detours_captures_the_flag(family):
     level = family_level(family, 64, 0)
     level = starting_at(level, level.starts[0])
-    problem = detour_task(known_map(level)).problem
-    result = labels().plan(problem)
+    task = detour_task(known_map(level))
+    result = labels().plan(task.problem)
     assert result.detours == 64
-    assert_captures(level, "contracted", problem, result.plan)
+    assert_captures(level, task, result.plan)
 
 
 def test_another_solvers_plan_captures_the_flag():
