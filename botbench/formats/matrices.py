@@ -53,6 +53,8 @@ def parse_matrix(content: bytes) -> TourProblem:
             f"have {matrix.shape[0]:,} rows of {matrix.shape[1]:,} numbers"
         )
     size = len(matrix)
+    if size > 2 and matrix[-1, -1] > 0 and np.allclose(matrix[:-1].sum(axis=0), matrix[-1]):
+        raise InputError(f"line {sheet.lines[-1][0]}: these are totals, not distances; remove them")
     row_names = (
         ["".join(sheet.cells(row)[:1]).strip() for row in range(top, top + size)] if left else []
     )

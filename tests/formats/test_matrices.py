@@ -63,6 +63,7 @@ def test_one_triangle_stands_for_both(text):
         ('0,"1,500"/850,0', "'1,500' may be thousands or a fraction"),
         ("0,1,2/1,0,1", "2 rows of 3 numbers"),
         ("x,y/1,2/3,4/5,6", "3 rows of 2 numbers"),
+        (",a,b,sum/a,0,1,1/b,2,0,2/sum,2,1,3", "line 4: these are totals"),
         ("5/7,3", "the cell is empty"),
         (",1,2/1,,3/2,3,", "may be labels or distances"),
         (",a,b,c/b,0,1,1/a,1,0,1/d,1,1,0", "the labels do not match"),
@@ -71,7 +72,7 @@ def test_one_triangle_stands_for_both(text):
         ("0," * 6000, "limit of 5,000 cities"),
         ("0/" * 6000, "limit of 5,000 cities"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_what_is_faulty_or_ambiguous_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
