@@ -18,17 +18,19 @@ from botbench.core.check import check_plan
 from botbench.core.detour import DetourProblem, Step
 from botbench.core.errors import Failure, IllegalPlan, InputError
 from botbench.core.limits import MAX_BUDGET_SECONDS
+from botbench.formats.commands import fill
 from botbench.formats.files import read_text
 from botbench.pddl.ground import GroundTask, ground, sas_text
 from botbench.pddl.parts import TooLarge
-from botbench.pddl.plan_reader import action_lines, read_plan
+from botbench.pddl.plan_reader import cheapest_plan
 from botbench.pddl.writer import write_pddl
 from botbench.planning.backends.costs import fit_costs
-from botbench.planning.backends.recipe import PLACEHOLDER, Recipe
+from botbench.planning.backends.recipe import Recipe
 from botbench.planning.protocol import Answer, Deadline
 
 NEEDS_STRIPS = "this planner needs a STRIPS encoding, not numeric"
 _POLL_SECONDS = 0.005
+_READING_SHARE = 0.05
 _SHOWN_CHARACTERS = 8000
 _KEPT_BYTES = 16 * 2**20
 _DRAIN_SECONDS = 0.2
@@ -67,6 +69,7 @@ class _PlannerRun:
         self.fitted = fit_costs(problem, recipe.cost_limit)
         self.plan_files = recipe.plan or ("plan*" if recipe.uses("plan") else None)
         self.seen: set[tuple[Path, int, int]] = set()
+        self.bytes_read, self.next_reading = 0, 0.0
         self.best: list[Step] | None = None
         self.best_cost = math.inf
         self.fault = ""
@@ -79,8 +82,6 @@ class _PlannerRun:
             exit_code = self.watch(program)
         log = program.log
         print(log[-_SHOWN_CHARACTERS:], end="", flush=True)
-        if self.plan_files is None and (printed := action_lines(log)):
-            self.consider(printed)
         self.stats["search_seconds"] = time.perf_counter() - started
         if exit_code is not None:  # Before its end, a log has the figures of part of the search.
             self.stats |= self.recipe.read_stats(log)
@@ -108,39 +109,49 @@ class _PlannerRun:
             "python": sys.executable,
             "here": str(here),
         }
-        return [
-            PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in self.recipe.command
-        ]
+        return [fill(word, values) for word in self.recipe.command]
 
     def watch(self, program: "_RunningProgram") -> int | None:
         """Hand over each better plan as it appears, until the program or the time ends."""
         while True:
             exit_code = program.wait(min(_POLL_SECONDS, self.deadline.remaining()))
-            self.read_new_plans()
-            if exit_code is not None or self.deadline.remaining() == 0:
+            ended = exit_code is not None or self.deadline.remaining() == 0
+            if self.plan_files:
+                self.read_plan_files(self.plan_files)
+            else:
+                self.read_printed_plans(program, ended)
+            if ended:
                 return exit_code
 
-    def read_new_plans(self) -> None:
-        for path in sorted(self.folder.glob(self.plan_files)) if self.plan_files else ():
+    def read_printed_plans(self, program: "_RunningProgram", ended: bool) -> None:
+        """The planner shares our core, so a long log is read less often."""
+        began = time.perf_counter()
+        if program.byte_count > self.bytes_read and (ended or began >= self.next_reading):
+            self.bytes_read = program.byte_count
+            self.consider(program.log, is_log=True)
+            self.next_reading = began + (time.perf_counter() - began) / _READING_SHARE
+
+    def read_plan_files(self, pattern: str) -> None:
+        for path in sorted(self.folder.glob(pattern)):
             try:
                 status = path.stat()
                 if (state := (path, status.st_size, status.st_mtime_ns)) not in self.seen:
                     self.seen.add(state)
-                    self.consider(read_text(path))
+                    self.consider(read_text(path), is_log=False)
             except (OSError, InputError) as error:
                 self.fault = str(error)
 
-    def consider(self, text: str) -> None:
+    def consider(self, text: str, is_log: bool) -> None:
         """A faulty plan may be half written, so it is held against the planner only at the end."""
         try:
-            plan = read_plan(self.problem, text)
-            cost = check_plan(self.problem, plan).cost
+            plan = cheapest_plan(self.problem, text)
+            if plan is None and not is_log:
+                raise IllegalPlan(f"the plan file holds no action: {text.strip()!r:.60}")
         except (InputError, IllegalPlan) as fault:
             self.fault = str(fault) if text.strip() else ""
             return
-        if cost < self.best_cost:
+        if plan is not None and (cost := check_plan(self.problem, plan).cost) < self.best_cost:
             self.best, self.best_cost = plan, cost
-            self.stats.setdefault("first_plan_seconds", time.perf_counter() - self.began)
             self.deadline.offer(plan)
 
     def without_plan(self, exit_code: int | None, log: str) -> Answer:
@@ -174,7 +185,7 @@ class _RunningProgram:
                 stderr=subprocess.STDOUT,
                 bufsize=0,
             )
-        self._printed = bytearray()
+        self._printed, self.byte_count = bytearray(), 0
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -210,3 +221,4 @@ class _RunningProgram:
             while chunk := pipe.read(2**16):
                 self._printed += chunk
                 del self._printed[:-_KEPT_BYTES]
+                self.byte_count += len(chunk)

@@ -10,7 +10,7 @@ from botbench.core.errors import InputError, did_you_mean
 from botbench.pddl import check_encoding
 from botbench.pddl.ground import GroundTask, ground
 from botbench.pddl.parts import TooLarge
-from botbench.pddl.plan_reader import read_plan
+from botbench.pddl.plan_reader import cheapest_plan
 from botbench.planning.backends.peer import Peer
 from botbench.planning.protocol import Answer, Deadline, Scope
 
@@ -65,7 +65,7 @@ class Pyperplan(Peer):
         stats["search_seconds"] = time.perf_counter() - began - stats["encode_seconds"]
         if operators is None:
             return Answer(status, stats=stats)
-        plan = read_plan(problem, "\n".join(operator.name for operator in operators))
+        plan = cheapest_plan(problem, "\n".join(operator.name for operator in operators))
         return Answer("feasible", plan, stats=stats)
 
     def _search(self, task: Any, deadline: Deadline, stats: dict[str, float]) -> list[Any] | None:

@@ -1,7 +1,6 @@
 """How to call a planner program, and how to understand it. A `planner.toml` holds one recipe."""
 
 import re
-import shlex
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -15,10 +14,10 @@ from pydantic import (
     model_validator,
 )
 
-from botbench.core.errors import did_you_mean
+from botbench.formats.commands import check_command, split_command
 from botbench.pddl import check_encoding
+from botbench.planning.protocol import Scope
 
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
 PLACEHOLDERS = ("domain", "problem", "sas", "plan", "seconds", "seed", "python", "here")
 
 Outcome = Literal["unsolvable", "gave_up", "timeout", "unsupported", "out_of_memory"]
@@ -54,20 +53,17 @@ class Recipe(BaseModel):
     @field_validator("command", mode="before")
     @classmethod
     def _split(cls, command: Any) -> Any:
-        if not isinstance(command, str):
-            return command
-        # A line copied from a web page may have no-break spaces.
-        return shlex.split(command.replace("\N{NO-BREAK SPACE}", " "))
+        return split_command(command)
 
     @field_validator("command")
     @classmethod
-    def _check_placeholders(cls, command: list[str]) -> list[str]:
-        for name in PLACEHOLDER.findall(" ".join(command)):
-            if name not in PLACEHOLDERS:
-                raise ValueError(f"unknown {{{name}}}; {did_you_mean(name, PLACEHOLDERS)}")
-        for word in {"<", ">", ">>", "2>&1", "|", "&&", ";"} & set(command):
-            raise ValueError(f"there is no shell to read {word}; put that part in a script")
-        return command
+    def _check_command(cls, command: list[str]) -> list[str]:
+        return check_command(command, PLACEHOLDERS)
+
+    @property
+    def scope(self) -> Scope:
+        """A planner that reads our ground task is spared its own translator."""
+        return Scope.TUNED if self.uses("sas") else Scope.GENERAL
 
     @field_validator("plan")
     @classmethod

@@ -70,6 +70,12 @@ def test_an_anytime_planner_hands_over_whole_plans_while_it_runs(planner):
     assert answer.stats["search_seconds"] < 120
 
 
+def test_a_printed_plan_is_handed_over_while_the_planner_runs(planner):
+    solver = planner("print(PLAN, flush=True); time.sleep(200)", RECIPE.replace("{plan}", ""))
+    deadline = Deadline(120, on_offer=lambda *_: setattr(deadline, "remaining", lambda: 0))
+    assert solver.solve(corridor(), deadline, 0).stats["search_seconds"] < 120
+
+
 @pytest.mark.parametrize(
     ("script", "status"),
     [("", "gave_up"), ("sys.exit(11)", "unsolvable"), ("print('late'); sys.exit(11)", "timeout")],
@@ -84,7 +90,7 @@ def test_only_a_declared_sign_means_unsolvable(planner, script, status):
     [
         ("sys.exit('no licence')", Failure, "exit code 1: no licence"),
         (f"Path('plan').write_text({OUT!r})", IllegalPlan, "ends at node 2"),
-        ("Path('plan').write_text('sorry')", IllegalPlan, "line 1"),
+        ("Path('plan').write_text('sorry')", IllegalPlan, "holds no action: .sorry"),
     ],
 )
 def test_a_failing_planner_is_never_taken_for_no_plan(planner, script, error, cause):
@@ -95,10 +101,6 @@ def test_a_failing_planner_is_never_taken_for_no_plan(planner, script, error, ca
 def test_a_missing_program_is_unavailable(planner):
     recipe = RECIPE.replace("{python}", "./nowhere") + 'install = "make nowhere"'
     assert planner(recipe=recipe).unavailable().endswith(": make nowhere")
-
-
-def test_the_version_follows_the_planners_files(planner):
-    assert planner("a").version == planner("a").version != planner("b").version
 
 
 @pytest.mark.parametrize(
@@ -129,4 +131,4 @@ def test_any_value_gives_no_traceback(planner, key, value):
     others = [line for line in RECIPE.splitlines() if not line.startswith(key)]
     with suppress(InputError):
         solver = planner(recipe="\n".join([*others, f"{key} = {json.dumps(value)}"]))
-        assert solver.unavailable() or solver.version
+        assert solver.unavailable() or solver.kinds == {"detour"}

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import ClassVar
 
 from botbench.core.check import Problem
+from botbench.core.detour import DetourProblem
 from botbench.core.tour import TourProblem
 from botbench.planning.backends.peer import Peer
 from botbench.planning.protocol import Answer, Deadline, Scope
@@ -24,4 +25,5 @@ class CpSat(Peer):
 
         if isinstance(problem, TourProblem):
             return solve_circuit(problem, deadline, seed)
+        assert isinstance(problem, DetourProblem)
         return solve_detours(problem, deadline, seed)
