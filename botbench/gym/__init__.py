@@ -7,6 +7,9 @@ except ModuleNotFoundError as error:
     raise
 
 from botbench.core.level_kinds import LEVEL_KINDS
+from botbench.gym.policy import PolicyBot
+
+__all__ = ["PolicyBot"]
 
 for kind in LEVEL_KINDS:
     gymnasium.register(

@@ -1,16 +1,24 @@
-"""What each environment rewards, how long it lasts and how the agent may move."""
+"""What each environment rewards, what counts as success, and how the agent may move."""
 
-from collections.abc import Callable
+from functools import cached_property
 from math import cos, sin, tau
 from typing import NamedTuple
 
+import numpy as np
+
+from botbench.core.errors import InputError
+from botbench.core.level import Level
+from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.core.rules import DECISION_SECONDS, RUN_SPEED
+from botbench.gym.progress import FlagProgress
 from botbench.sim.protocol import Jump
+from botbench.sim.reach import reachable_islands
 from botbench.sim.world import Player
 
-STRIDE = RUN_SPEED * DECISION_SECONDS
+STRIDE = 1.5 * RUN_SPEED * DECISION_SECONDS
+"""Farther than one step goes, so that the body does not brake."""
 CREEP = 20.0
-SECOND_JUMP_DELAYS = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
+JUMPS = (Jump(), *(Jump(True, delay) for delay in (1 / 16, 1 / 8, 1 / 4, 1 / 2)))
 
 
 class Action(NamedTuple):
@@ -19,41 +27,84 @@ class Action(NamedTuple):
     jump: Jump | None = None
 
 
-class Task(NamedTuple):
-    seconds: float
-    actions: tuple[Action, ...]
-    tile: float
-    """The side of one square of the terrain that the agent sees."""
-    score: Callable[[Player, float], float]
-    """The return so far, given the episode's length. A step's reward is its increase."""
-
-
 def _actions(directions: int, gaits: list[tuple[float, Jump | None]]) -> tuple[Action, ...]:
     angles = [tau * direction / directions for direction in range(directions)]
     moves = (Action(far * cos(a), far * sin(a), jump) for far, jump in gaits for a in angles)
     return Action(0, 0), *moves
 
 
-def _seconds_survived(player: Player, seconds: float) -> float:
-    return min(player.world.time, player.first_death)
+class Task:
+    """Stay alive. The other tasks differ from this one."""
+
+    seconds = 600.0
+    actions = _actions(8, [(STRIDE, None)])
+    tile = 128.0
+    """The side of one square of the terrain that the agent sees."""
+
+    def __init__(self, level: Level) -> None:
+        self.level = level
+
+    @classmethod
+    def action(cls, number: int) -> Action:
+        if isinstance(number, int | np.integer) and 0 <= number < len(cls.actions):
+            return cls.actions[number]
+        if isinstance(number, np.ndarray) and number.ndim == 0:
+            return cls.action(number.item())
+        raise InputError(
+            f"an action is a whole number from 0 to {len(cls.actions) - 1}, not {number!r}"
+        )
+
+    def reset(self) -> None:
+        """Forget the last episode."""
+
+    def score(self, player: Player, seconds: float) -> float:
+        """Asked once a step, with the episode's length. The reward is the score's increase."""
+        return min(player.world.time, player.first_death)
+
+    def is_success(self, player: Player) -> bool:
+        """Asked at the end of an episode."""
+        return player.alive
 
 
-def _new_islands(player: Player, seconds: float) -> float:
-    return max(player.islands - 1, 0)
+class VisitIslands(Task):
+    seconds = 210.0
+    actions = _actions(16, [(STRIDE, None), (CREEP, None), *((STRIDE, jump) for jump in JUMPS)])
+    tile = 32.0
+
+    def score(self, player: Player, seconds: float) -> float:
+        return max(player.islands, 1)
+
+    def is_success(self, player: Player) -> bool:
+        return player.alive and player.islands >= self._reachable
+
+    @cached_property
+    def _reachable(self) -> int:
+        return int(reachable_islands(self.level).sum())
 
 
-def _flag_progress(player: Player, seconds: float) -> float:
-    """Dying with the flag gives its point back."""
-    return 3 - player.world.time / seconds if player.captures else player.flag is not None
+class CaptureFlag(Task):
+    """Neither damage nor death costs anything, or standing still would be the best way to earn."""
+
+    def __init__(self, level: Level) -> None:
+        super().__init__(level)
+        self._progress = FlagProgress(level)
+        self._has_flag = False
+
+    def reset(self) -> None:
+        self._has_flag = False
+        self._progress.reset()
+
+    def score(self, player: Player, seconds: float) -> float:
+        """Every capture beats any progress short of one, and the quickest is the best."""
+        if player.captures:
+            return 3 - player.world.time / seconds
+        self._has_flag |= player.flag is not None  # A dead agent has dropped it.
+        return self._progress.update(player.position, self._has_flag)
+
+    def is_success(self, player: Player) -> bool:
+        return player.captures > 0
 
 
-_JUMPS = [Jump(), *(Jump(True, delay) for delay in SECOND_JUMP_DELAYS)]
-_WALKING = _actions(8, [(STRIDE, None)])
-_LEAPING = _actions(16, [(STRIDE, None), (CREEP, None), *((STRIDE, jump) for jump in _JUMPS)])
-
-TASKS = {
-    "survived": Task(600.0, _WALKING, 128.0, _seconds_survived),
-    "islands": Task(210.0, _LEAPING, 32.0, _new_islands),
-    "captures": Task(600.0, _WALKING, 128.0, _flag_progress),
-}
-"""By what a kind of level scores."""
+def task_type(level_kind: str) -> type[Task]:
+    by_score = {"survived": Task, "islands": VisitIslands, "captures": CaptureFlag}
+    return by_score[LEVEL_KINDS[level_kind].score]

@@ -10,7 +10,7 @@ import botbench
 import botbench.gym
 from botbench.gym.observations import OWN, PATCH, TARGETS
 
-KINDS = ("Maze", "Lava", "Water", "Flood")
+KINDS = ("Maze", "Lava", "Water", "Flood", "Marsh", "Moat")
 STOP, EAST = 0, 1
 
 
@@ -28,6 +28,23 @@ def play(env, choose):
         total += reward
         if terminated or truncated:
             return total, terminated
+
+
+def towards_goal(senses):
+    return 1 + round(np.arctan2(senses[12], senses[11]) / (np.pi / 4)) % 8
+
+
+def last_info(env, choose):
+    senses, _ = env.reset(seed=0)
+    while True:
+        senses, _, terminated, truncated, info = env.step(choose(senses))
+        if terminated or truncated:
+            return info
+
+
+class Homing(botbench.gym.PolicyBot):
+    def choose(self, features):
+        return towards_goal(features)
 
 
 @pytest.mark.filterwarnings("error")
@@ -54,17 +71,63 @@ def test_a_maze_pays_for_each_second_alive():
 
 
 def test_walking_towards_the_goal_captures_the_flag_if_the_water_is_mild():
-    def towards_goal(senses):
-        return 1 + round(np.arctan2(senses[12], senses[11]) / (np.pi / 4)) % 8
-
     assert 2.9 < play(make("Water", DamagePerSec=1), towards_goal)[0] < 3
-    assert play(make("Water"), towards_goal) == (0, True)
+    drowned, terminated = play(make("Water"), towards_goal)
+    assert terminated
+    assert 0.3 < drowned < 2
+
+
+def test_going_on_with_the_flag_pays_more_than_keeping_it_safe():
+    def returns(choose):
+        return play(make("Water", seconds=30), choose)[0]
+
+    def waits_with_the_flag(senses):
+        return STOP if senses[10] else towards_goal(senses)
+
+    assert returns(lambda _: STOP) == 0 < returns(waits_with_the_flag) < returns(towards_goal)
+
+
+def test_no_round_trip_earns_twice():
+    env = make("Water", DamagePerSec=1)
+    env.reset(seed=0)
+    trip = [EAST] * 12 + [EAST + 4] * 16
+    first, _, third = (sum(env.step(action)[1] for action in trip) for _ in range(3))
+    assert first > 0.005
+    assert third == pytest.approx(0, abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "choose", "success", "cause"),
+    [
+        ("Water", {"DamagePerSec": 1}, towards_goal, True, None),
+        ("Water", {}, towards_goal, False, "water"),
+        ("Water", {"seconds": 2}, lambda _: STOP, False, None),
+        ("Maze", {"seconds": 2}, lambda _: STOP, True, None),
+        ("Maze", {}, lambda _: STOP, False, "drain"),
+        ("Lava", {}, lambda _: EAST, False, "lava"),
+        ("Lava", {"seconds": 2}, lambda _: STOP, False, None),
+    ],
+)
+def test_the_info_tells_how_it_ended(kind, options, choose, success, cause):
+    info = last_info(make(kind, **options), choose)
+    assert (info["success"], info["is_success"], info["cause_of_death"]) == (
+        success,
+        success,
+        cause,
+    )
+
+
+def test_a_policy_plays_as_a_bot_just_as_it_does_as_an_agent():
+    env = make("Water", DamagePerSec=1)
+    assert env.unwrapped.play(Homing, seed=0) == play(env, towards_goal)[0]
+    assert botbench.run(env.unwrapped.level, Homing, seconds=20).captures == 1
 
 
 def test_jumping_at_fresh_islands_is_rewarded():
     def first_jump(action):
         env.reset(seed=0)
-        return sum(env.step(step)[1] for step in (action, STOP, STOP))
+        run_up = 1 + (action - 1) % 16
+        return sum(env.step(step)[1] for step in (run_up, action, STOP, STOP))
 
     env = make("Lava", GravityZ=-2000)
     assert max(map(first_jump, range(env.action_space.n))) == 1
@@ -114,7 +177,7 @@ def test_an_action_is_one_whole_number(action):
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_plays_on_as_the_original_does(duplicate):
     def there_and_back(env):
-        return [env.step(action)[:4] for action in [EAST] * 28 + [EAST + 4] * 33]
+        return [env.step(action)[:4] for action in [EAST] * 29 + [EAST + 4] * 34]
 
     env = make("Water", DamagePerSec=1)
     env.reset(seed=1)
