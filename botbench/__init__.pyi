@@ -1,6 +1,7 @@
 from .adapters.planner import Planner as Planner
 from .adapters.sources import load_problem as load_problem
 from .api.export_pddl import export_pddl as export_pddl
+from .api.export_suite import export_suite as export_suite
 from .api.generate import generate as generate
 from .api.generate import generate_batch as generate_batch
 from .api.solve import solve as solve

@@ -16,6 +16,7 @@ COMMANDS = {
     "solvers": "solvers:command",
     "generate": "generate:command",
     "pddl": "pddl:command",
+    "suite": "suite:command",
     "run": "run:run",
     "tournament": "run:tournament",
     "report": "report:command",

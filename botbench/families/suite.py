@@ -20,7 +20,7 @@ from botbench.planning.protocol import Answer
 FORMAT = 1
 INDEX = "index.json"
 SUITES: dict[str, str] = {}
-"""Each with the digest of its problems. Better plans and bounds may be added without changing it."""
+"""Each with the digest of its problems. Better plans and bounds do not change it."""
 
 
 def suite_file(name: str) -> Path:

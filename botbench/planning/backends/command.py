@@ -19,9 +19,7 @@ class CommandPlanner:
 
     def __init__(self, file: AnyPath, encoding: str | None = None) -> None:
         self._here = here = Path(file).resolve().parent
-        document = read_toml(file, FORMAT) | ({} if encoding is None else {"encoding": encoding})
-        with naming(file):
-            recipe = validated(Recipe, document)
+        recipe = read_recipe(file, encoding)
         program, *arguments = recipe.command
         self._program = program.replace("{here}", str(here))
         self._found = program if program == "{python}" else find_program(self._program, here)
@@ -38,3 +36,9 @@ class CommandPlanner:
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
         return run_planner(self._recipe, problem, deadline, seed, self._here)
+
+
+def read_recipe(file: AnyPath, encoding: str | None = None) -> Recipe:
+    document = read_toml(file, FORMAT) | ({} if encoding is None else {"encoding": encoding})
+    with naming(file):
+        return validated(Recipe, document)
