@@ -91,11 +91,14 @@ def _summary(outcome: "Outcome") -> str:
         facts.append(f"captures {outcome.captures}")
     if outcome.islands is not None:
         facts.append(f"islands {outcome.islands} of {outcome.reachable_islands} reachable")
+    line = f"{outcome.bot}: {', '.join(facts)}"
+    if outcome.bot.endswith(".toml"):  # A program thinks while the game goes on.
+        return line
     thinking = f"thought for {outcome.thinking_seconds:.3f} s"
     thinking += f", at most {outcome.slowest_decision:.3f} s at a time"
     if outcome.late_decisions:
         thinking += f"; decisions over the 2 s budget: {outcome.late_decisions}"
-    return f"{outcome.bot}: {', '.join(facts)}\n  {thinking}"
+    return f"{line}\n  {thinking}"
 
 
 def tournament(

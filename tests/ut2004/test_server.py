@@ -1,11 +1,13 @@
 import re
 from contextlib import ExitStack
+from math import dist
 from random import Random
 
 import numpy as np
 import pytest
 
 from botbench.core.errors import Failure, InputError
+from botbench.generators.catalog import make_level
 from botbench.ut2004.server import connection, serve
 from botbench.ut2004.server.served_level import RayCaster
 from tests.ut2004.harness import Raw, named, serving
@@ -119,6 +121,21 @@ def test_rays_turn_with_the_bot_and_come_only_with_auto_trace():
         assert not rays("REMOVERAY {Id All}")
     with serving(level) as server, Raw(server.port) as bot:
         assert len(named(bot.join("{AutoTrace True}"), "ATR")) == 3
+
+
+def test_lifts_are_described_so_that_pogamut_takes_them():
+    """It gives up on an exit over 400 away, and on a lift link to a third floor."""
+    settings = {"LevelHeight": 3, "LevelBreadth": 3, "LevelWidth": 3, "CellBreadth": 1024}
+    level = make_level("maze", settings, seed=2)
+    [lift] = level.lifts
+    with serving(level) as server, Raw(server.port) as bot:
+        lines = bot.ask("READY")
+    navs = {nav.text("Id"): nav.vector("Location") for nav in named(lines, "NAV")}
+    first = next(i for i, line in enumerate(lines) if line.truth("LiftCenter"))
+    links = lines[first + 2 : first + 2 + len(lift.nodes)]
+    assert [link.number("Flags") for link in links] == [32, 32, 1]
+    centre = lines[first].vector("Location")
+    assert all(dist(navs[link.text("Id")][:2], centre[:2]) < 200 for link in links)
 
 
 def test_silent_sockets_make_way_and_ready_ones_do_not(monkeypatch):

@@ -119,9 +119,11 @@ class ServedLevel:
             yield encode("ITC", InventoryType=carried, PickupType=name, **about)
 
     def _link_points(self) -> None:
+        # Pogamut takes a lift link to a third floor for a jump off the lift, and never uses it.
+        high_stops = {node for lift in self.level.lifts for node in lift.nodes[2:]}
         for start, end, travel in self.level.nav.edges.tolist():
             flags = WALK_LINK | JUMP_LINK if travel == Travel.JUMP else WALK_LINK
-            if start in self._centre_of or end in self._centre_of:
+            if (start in self._centre_of and start not in high_stops) or end in self._centre_of:
                 flags = LIFT_LINK
             start, end = self._centre_of.get(start, start), self._centre_of.get(end, end)
             if start != end:
