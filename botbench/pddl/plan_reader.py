@@ -185,7 +185,3 @@ def _step(problem: DetourProblem, action: _Action) -> Step:
 def read_plan(problem: DetourProblem, text: str) -> list[Step]:
     """All the actions in the text, as one plan."""
     return _plan(problem, list(_lines(text)))
-
-
-def action_lines(log: str) -> str:
-    return "\n".join(line.text for line in _lines(log) if line.actions)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from botbench import InputError
 from botbench.core.check import check_plan
 from botbench.core.errors import IllegalPlan
-from botbench.pddl.plan_reader import cheapest_plan, read_plan
+from botbench.pddl.plan_reader import cheapest_plan, read_plans
 from tests.core.problems import corridor
 
 STEPS = [["move", 0], ["take", 1], ["grab"]]
@@ -25,6 +25,13 @@ FILES = {
     "    take(m1, nothing, n1, out)\n    grab(n2)",
     "typed": "( move\te0 n0 n1 out ) ; go\n  (take m1 nothing n1 out) (grab n2)  ",
 }
+
+
+def read_plan(problem, text):
+    plan = read_plans(problem, text)[0]
+    if isinstance(plan, Exception):
+        raise plan
+    return plan
 
 
 @pytest.mark.parametrize("planner", FILES)
