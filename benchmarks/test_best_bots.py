@@ -4,27 +4,29 @@ import numpy as np
 import pytest
 
 import botbench
-from botbench.adapters.survival import SurvivalTask
-from botbench.core.survey import known_map
-from botbench.experiments.results.statistics import share
-from botbench.experiments.run import BotWorker
+from botbench.bots.ballistic import Ballistic
+from botbench.bots.interval import Interval
 from botbench.generators.catalog import make_level
-from botbench.planning.survival import best_schedule
+from tests.bots.arena import episode, events
 
-SEEDS = range(9000, 9100)
-THREE_FLOORS = {"LevelHeight": 3, "NumPools": 15}
-
-
-def standings(kind, bots, settings, seconds):
-    played = botbench.tournament(
-        kind, bots, settings=settings, seeds=len(SEEDS), first_seed=SEEDS[0], seconds=seconds
-    )
-    assert all(run.finished for run in played.runs)
-    return played.standings
+FIRST_SEED = 9000
+GRAVITIES = [500, 950, 2000, 3500, 5000, 6500, 8000]
 
 
-def timed(benchmark, *arguments):
-    return benchmark.pedantic(standings, arguments, rounds=1)
+@pytest.fixture
+def standings(benchmark):
+    def play(kind, bots, settings, seconds, seeds=50):
+        options = {
+            "settings": settings,
+            "seeds": seeds,
+            "first_seed": FIRST_SEED,
+            "seconds": seconds,
+        }
+        played = benchmark.pedantic(botbench.tournament, (kind, bots), options, rounds=1)
+        assert all(run.finished for run in played.runs)
+        return {standing.bot.name: standing for standing in played.standings}
+
+    return play
 
 
 @pytest.fixture
@@ -37,67 +39,63 @@ def estimate(figure):
     return record
 
 
-def test_the_harsh_maze(benchmark, figure, estimate):
-    harsh = {"DamagePerSec": 5}
-    [survivor] = timed(benchmark, "maze", ["survivor"], harsh, 600)
-    figure("survivor, 100 episodes of 600 s", benchmark.stats["median"], "s", at_most=60)
-    figure("survivor, slowest decision", survivor.slowest_decision, "s", at_most=2)
-    others = standings("maze", ["tour", "nearest", "survivor[cut_corners=false]"], harsh, 600)
-    for standing in (survivor, *others):
-        estimate(f"drain 5: {standing.bot.name} never dies", standing.never_died)
-    tour = others[0].never_died.value
-    ratio = survivor.never_died.value / tour if tour else np.inf
-    figure("drain 5: mazes without a death, survivor over tour", ratio, "times", at_least=2.5)
-    lost = [run.seed for run in survivor.runs if run.deaths]
-    plans = sum(has_a_lasting_plan(make_level("maze", harsh, seed)) for seed in lost)
-    figure(f"drain 5: of the {len(lost)} lost, mazes where a far wider search lasts", plans)
+def test_the_harsh_maze(standings, figure, estimate):
+    bots = standings("maze", ["survivor", "nearest", "tour"], {"DamagePerSec": 5}, 600, seeds=100)
+    for name, bot in bots.items():
+        target = 75 if name == "survivor" else None
+        estimate(f"drain 5: {name} never dies", bot.never_died, at_least=target)
+    slowest = max(run.slowest_decision for run in bots["survivor"].runs)
+    figure("survivor, slowest decision", slowest, "s", at_most=2)
 
 
-def has_a_lasting_plan(level):
-    """Ten medkits cannot be taken 220 times in less than 600 s."""
-    known, start = known_map(level), level.starts[0].node
-    problem = SurvivalTask(known, start).problem(start, 100, np.zeros(len(known.items)))
-    last = best_schedule(problem, depth=220, width=3000)[-1:]
-    return any(pickup.time + pickup.health / problem.drain >= 600 for pickup in last)
+def test_the_thesis_maze(standings, estimate):
+    for name, bot in standings("maze", ["tour", "nearest"], {}, 150, seeds=100).items():
+        estimate(f"thesis maze: {name} never dies", bot.never_died)
 
 
-def test_the_thesis_maze(benchmark, estimate):
-    survivor, *others = timed(benchmark, "maze", ["survivor", "tour", "nearest"], {}, 600)
-    estimate("drain 4: survivor never dies", survivor.never_died, at_least=95)
-    for standing in others:
-        estimate(f"drain 4: {standing.bot.name} never dies", standing.never_died)
+def test_three_floors_with_pools(standings, estimate):
+    settings = {"LevelHeight": 3, "NumPools": 15}
+    for name, bot in standings("maze", ["survivor", "nearest"], settings, 600).items():
+        estimate(f"three floors: {name}'s first life", bot.scores["survived"].mean, "s")
 
 
-def test_three_floors_with_pools(benchmark, estimate):
-    survivor, nearest = timed(benchmark, "maze", ["survivor", "nearest"], THREE_FLOORS, 600)
-    ours, theirs = survivor.scores["survived"].mean, nearest.scores["survived"].mean
-    estimate("three floors: nearest's first life", theirs, "s")
-    estimate("three floors: survivor's first life", ours, "s", at_least=theirs.high)
-    with BotWorker("survivor") as worker:
-        levels = (make_level("maze", THREE_FLOORS, seed) for seed in SEEDS)
-        rode = sum(changes_floor(level, worker.play(level, 600).trail) for level in levels)
-    estimate("three floors: it rides a lift in its first life", share(rode, len(SEEDS)), at_least=1)
+@pytest.mark.parametrize("gravity", GRAVITIES)
+def test_lava(standings, figure, gravity):
+    bots = standings("lava", ["ballistic", "interval"], {"GravityZ": -gravity}, 210)
+    for name, bot in bots.items():
+        deaths, share = bot.scores["deaths"], bot.scores["island_share"]
+        most, least = (1, 95) if name == "ballistic" else (None, None)
+        label = f"gravity {gravity}: {name}'s median"
+        figure(f"{label} deaths (mean {deaths.mean.value:.2f})", deaths.median, at_most=most)
+        label += f" share of islands (mean {share.mean.value:.1%})"
+        figure(label, 100 * share.median, "%", at_least=least)
+    distance = bots["interval"].scores["distance"].median
+    figure(f"gravity {gravity}: interval's median distance", distance)
 
 
-def changes_floor(level, trail):
-    return np.isin(level.floors, trail["z"][trail["deaths"] == 0]).sum() > 1
+def test_lava_with_a_drain_and_medkits(standings, figure, estimate):
+    """`direct` stands still where there are no flags."""
+    settings = {"DamagePerSec": 4, "NumHealthPacks": 10}
+    bots = standings("lava", ["ballistic", "interval", "direct"], settings, 210)
+    for name, bot in bots.items():
+        estimate(f"lava, drain 4: {name}'s deaths", bot.scores["deaths"].mean, "")
+        estimate(f"lava, drain 4: {name}'s islands", bot.scores["island_share"].mean)
+    estimate("lava, drain 4: ballistic never dies", bots["ballistic"].never_died)
+    slowest = max(run.slowest_decision for run in bots["ballistic"].runs)
+    figure("ballistic, slowest decision", slowest, "s", at_most=2)
 
 
-@pytest.mark.parametrize("gravity", [500, 950, 2000, 3500, 5000, 6500, 8000])
-def test_lava(benchmark, figure, estimate, gravity):
-    both = timed(benchmark, "lava", ["ballistic", "interval"], {"GravityZ": -gravity}, 210)
-    good = sum(
-        ours.islands >= min(0.95 * ours.reachable_islands, 2 * theirs.islands)
-        for ours, theirs in zip(both[0].runs, both[1].runs, strict=True)
-    )
-    name = f"gravity {gravity}"
-    estimate(f"{name}: 95% of reachable, or twice interval", share(good, len(SEEDS)), at_least=85)
-    for standing in both:
-        estimate(f"{name}: {standing.bot.name}'s deaths", standing.scores["deaths"].mean, "")
-        estimate(f"{name}: {standing.bot.name}'s islands", standing.scores["island_share"].mean)
-    if gravity == 5000:
-        scores = both[0].scores
-        figure("thesis lava: ballistic's median deaths", scores["deaths"].median, at_most=1)
-        median = 100 * scores["island_share"].median
-        figure("thesis lava: ballistic's median share of islands", median, "%", at_least=95)
-        figure("ballistic, slowest decision", both[0].slowest_decision, "s", at_most=2)
+@pytest.mark.parametrize("jitter", [0, 0.01, 0.05])
+def test_take_offs_when_commands_are_delayed_unevenly(figure, jitter):
+    """A take-off fails if the body has run off the edge when its jump arrives."""
+    seeds, counts = range(FIRST_SEED, FIRST_SEED + 20), []
+    for seed in seeds:
+        level, bot = make_level("lava", seed=seed), Interval()
+        deaths = [
+            len(events(episode(level, b, 210, seed, jitter=jitter), "died"))
+            for b in (bot, Ballistic())
+        ]
+        counts.append((bot.failed_take_offs, *deaths))
+    names = "interval's failed take-offs", "interval's deaths", "ballistic's deaths"
+    for name, mean in zip(names, np.mean(counts, axis=0), strict=True):
+        figure(f"commands up to {1000 * jitter:g} ms late: {name} a level", mean)

@@ -53,7 +53,30 @@ def test_tour_on_the_thesis_maze(benchmark, figure):
         lambda: sum(episode_seconds(level, planner, 150)[0] for level in levels), rounds=1
     )
     name = "simulator: tour on the thesis maze, with set-up and planning"
-    figure(name, 150 * len(levels) / spent, "x real time", at_least=10_000)
+    figure(name, 150 * len(levels) / spent, "x real time", at_least=25_000)
+
+
+def test_a_long_episode(benchmark, figure):
+    planner, levels = warm_planner(), [make_level("maze", seed=seed) for seed in SEEDS]
+    spent = benchmark.pedantic(
+        lambda: sum(episode_seconds(level, planner, 3000)[0] for level in levels), rounds=1
+    )
+    figure(
+        "simulator: the same for 3,000 s",
+        3000 * len(levels) / spent,
+        "x real time",
+        at_least=25_000,
+    )
+
+
+def test_a_bot_that_is_asked_at_every_decision(benchmark, figure, monkeypatch):
+    monkeypatch.setattr(TimedTour, "idle_until", 0)
+    planner, levels = warm_planner(), [make_level("maze", seed=seed) for seed in SEEDS]
+    spent = benchmark.pedantic(
+        lambda: sum(episode_seconds(level, planner, 600)[0] for level in levels), rounds=1
+    )
+    name = "simulator: tour for 600 s, asked four times a second"
+    figure(name, 600 * len(levels) / spent, "x real time", at_least=25_000)
 
 
 def test_tour_through_its_worker(benchmark, figure):
@@ -64,8 +87,8 @@ def test_tour_through_its_worker(benchmark, figure):
         outcomes = benchmark.pedantic(lambda: [worker.play(level) for level in levels], rounds=1)
         spent = time.perf_counter() - began
     assert {outcome.status for outcome in outcomes} == {"finished"}
-    name = "simulator: the same through a supervised worker, by the wall clock"
-    figure(name, 150 * len(levels) / spent, "x real time", at_least=10_000)
+    name = "simulator: 150 s through a supervised worker, by the wall clock"
+    figure(name, 150 * len(levels) / spent, "x real time", at_least=25_000)
 
 
 @pytest.mark.parametrize("medkits", [10, 1000])

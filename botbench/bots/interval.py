@@ -27,6 +27,8 @@ class Range:
 class Interval:
     def __init__(self) -> None:
         self.single, self.double = Range(), Range()
+        self.failed_take_offs = 0
+        """How often it had run off the edge when its jump arrived."""
         self.planned_route: list[Point] = []
 
     def start(self, known_map: KnownMap, seed: int) -> None:
@@ -75,6 +77,7 @@ class Interval:
         if seen.on_ground:
             seen = yield [jump]
         failed_take_off = _first_movement(seen) == "fell"
+        self.failed_take_offs += failed_take_off
         seen = yield from self._come_to_rest(seen, due)
         if not failed_take_off and island_at(self._islands, seen.position) != there:
             distance = float(np.linalg.norm(self._centres[there] - self._centres[here]))

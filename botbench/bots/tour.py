@@ -18,12 +18,12 @@ class Tour(Walker):
 
     def start(self, known_map: KnownMap, seed: int) -> None:
         super().start(known_map, seed)
-        self._navigator = Navigator(known_map)
         self._cycle: list[Waypoint] = []
         self._stops: list[int] = []
         self._ways_in: dict[Point, tuple[list[Waypoint], list[Waypoint]]] = {}
         if any(item.kind == "health_pack" for item in known_map.items):
             task = tour_task(known_map)
+            self._navigator = Navigator(known_map, paths=task.paths)
             lap = task.route(self._planner.plan_or_none(task.problem, seed) or [])
             self._cycle = lap[:-1]
             self._stops = [i for i, waypoint in enumerate(self._cycle) if waypoint.item is not None]
@@ -41,9 +41,11 @@ class Tour(Walker):
 
     def _way_in(self, position: Point) -> tuple[list[Waypoint], list[Waypoint]]:
         """The route to the nearest medkit, and the lap from there."""
+        if not self._stops:
+            return [], []
         cycle, distances = self._cycle, self._navigator.distances(position)
-        first = min(self._stops, key=lambda stop: distances[cycle[stop].node], default=None)
-        if first is None or np.isinf(distances[cycle[first].node]):
+        first = min(self._stops, key=lambda stop: distances[cycle[stop].node])
+        if np.isinf(distances[cycle[first].node]):
             return [], []
         approach = self._navigator.route(position, cycle[first].node)
         return [*approach, cycle[first]], cycle[first:] + cycle[: first + 1]

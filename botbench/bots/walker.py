@@ -24,8 +24,10 @@ def flag_node(known: KnownMap, team: int) -> int:
 
 
 class Navigator:
-    def __init__(self, known: KnownMap, costs: NDArray[np.float64] | None = None) -> None:
-        self.known, self.paths = known, Paths(known, costs)
+    def __init__(
+        self, known: KnownMap, costs: NDArray[np.float64] | None = None, paths: Paths | None = None
+    ) -> None:
+        self.known, self.paths = known, paths or Paths(known, costs)
 
     def distances(self, position: Point) -> NDArray[np.float64]:
         """To every nav point."""

@@ -20,6 +20,8 @@ _CELLS_EACH = 4
 
 def contacts(starts: Floats, ends: Floats, boxes: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     """The segment, the box, and the shares of the segment at which each contact begins and ends."""
+    if not len(starts) or not len(boxes):
+        return np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0)
     swept = np.hstack([np.minimum(starts, ends), np.maximum(starts, ends)])
     grown = boxes + np.array(
         [-BODY_RADIUS, -BODY_RADIUS, -BODY_HEIGHT, BODY_RADIUS, BODY_RADIUS, 0]
@@ -74,8 +76,6 @@ def _in_disc(start: Floats, step: Floats) -> Intervals:
 
 def _overlapping(first: Floats, second: Floats) -> tuple[Ints, Ints]:
     """The pairs of boxes, one from each table, that overlap."""
-    if not len(first) or not len(second):
-        return np.empty(0, np.int64), np.empty(0, np.int64)
     size = _cell_size(np.vstack([first, second]))
     (one, cells), (other, other_cells) = _cells(first, size), _cells(second, size)
     order = np.argsort(other_cells)
