@@ -96,7 +96,8 @@ def ranking_table(comparison: Comparison) -> Table:
         notes.append("; ".join([f"Deepest is in {experiment.size_name}", *meanings]) + ".")
     else:
         headers, *rows = (row[:deepest] + row[deepest + 1 :] for row in (headers, *rows))
-    if left_out := len({run.place for run in comparison.runs if run.starved}):
+    parts = comparison.parts or [comparison]
+    if left_out := sum(len({run.place for run in part.runs if run.starved}) for part in parts):
         notes.append(f"Instances left out because a busy machine disturbed a run: {left_out}.")
     title = (
         f"Ranking: {comparison.family}, {len(comparison.places):,} instances, "
