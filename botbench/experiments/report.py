@@ -149,7 +149,8 @@ def _rows(sections: list[Section], runs: list[Any], fields: list[str]) -> Iterat
 
 
 def _write_ranks(sections: list[Section], folder: Path) -> Iterator[Path]:
-    solvers, bots = [], []
+    solvers: list[list[Any]] = []
+    bots: list[list[Any]] = []
     for section in sections:
         summary, levels = section.summary, section.experiment.levels
         if isinstance(summary, Comparison):

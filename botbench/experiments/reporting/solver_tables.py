@@ -31,9 +31,9 @@ _RANKING_HEADERS = (
 )  # fmt: skip
 _DEEPEST_SIGNS = {"*": "* means most seeds but not all", "+": "+ is the top of the ladder"}
 _PAIRED = (
-    Column("solved", "Solved", YES_OR_NO),
-    Column("quality", "Quality", SHARE),
-    Column("seconds", "Time", TIME),
+    Column("solved", "Solved", YES_OR_NO, better="higher"),
+    Column("quality", "Quality", SHARE, better="higher"),
+    Column("seconds", "Time", TIME, better="lower"),
 )
 
 

@@ -133,12 +133,14 @@ def pair_table(
             both = np.isfinite(first) & np.isfinite(second)
             estimate = paired(first[both] - second[both], limit)
             row.append(interval(estimate, column.format, mark=True))
+    lower = ", ".join(column.title for column in columns if column.better == "lower")
     return Table(
         "Paired differences",
         ["Pair", "Instances", *(column.heading for column in columns)],
         [row for row in rows if row[1] != "0"],
         f"The mean of the first minus the second, {note} It comes with its 95% t interval, or for "
-        "a yes or no with the p of an exact test. A star marks a difference at the 5% level.",
+        "a yes or no with the p of an exact test. A star marks a difference at the 5% level."
+        + (f" Lower is better for: {lower}." if lower else ""),
     )
 
 

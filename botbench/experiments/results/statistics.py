@@ -1,6 +1,6 @@
 """Means, shares and paired differences, each with its 95% confidence interval.
 
-SciPy's statistics take half a second to import, so they are loaded when first needed.
+They come from `scipy.special`, as importing `scipy.stats` would add a sixth to a short tournament.
 """
 
 import math
@@ -9,8 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import bdtr, betaincinv, stdtrit
 
-CONFIDENCE = 0.95
+TAIL = 0.025
+"""The chance left out on each side."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Estimate:
     @property
     def excludes_zero(self) -> bool:
         if self.p_value is not None:
-            return self.p_value < 1 - CONFIDENCE
+            return self.p_value < 2 * TAIL
         return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
 
 
@@ -35,23 +37,20 @@ def mean(
     values: Sequence[float] | NDArray[np.float64], least: float = -math.inf, most: float = math.inf
 ) -> Estimate | None:
     """Student's t interval, cut to the values that are possible."""
-    from scipy.stats import t
-
     if len(values) < 2:
         return Estimate(float(values[0]), None, None, 1) if len(values) else None
     centre, error = float(np.mean(values)), np.std(values, ddof=1) / math.sqrt(len(values))
-    ends = centre + error * np.array(t.interval(CONFIDENCE, len(values) - 1))
+    ends = centre + error * stdtrit(len(values) - 1, [TAIL, 1 - TAIL])
     low, high = ends.clip(min(least, centre), max(most, centre)).tolist()
     return Estimate(centre, low, high, len(values))
 
 
 def share(hits: int, count: int) -> Estimate | None:
-    """Wilson's interval, which stays honest at none and at all."""
-    from scipy.stats import binomtest
-
+    """Clopper and Pearson's exact interval."""
     if count == 0:
         return None
-    low, high = binomtest(hits, count).proportion_ci(CONFIDENCE, method="wilson")
+    low = betaincinv(hits, count - hits + 1, TAIL) if hits else 0
+    high = betaincinv(hits + 1, count - hits, 1 - TAIL) if hits < count else 1
     return Estimate(hits / count, float(low), float(high), count)
 
 
@@ -61,12 +60,11 @@ def paired(differences: NDArray[np.float64], limit: float = math.inf) -> Estimat
     Where those that are not zero have one size, as between yes and no, Student's t is far too
     sure of itself. They get the exact sign test, which for yes and no is McNemar's.
     """
-    from scipy.stats import binomtest
-
     unequal = differences[differences != 0]
     if not len(differences) or len(np.unique(abs(unequal))) > 1:
         return mean(differences, -limit, limit)
-    p_value = binomtest(int((unequal > 0).sum()), len(unequal)).pvalue if len(unequal) else 1
+    fewer = min((unequal > 0).sum(), (unequal < 0).sum())
+    p_value = min(1, 2 * bdtr(fewer, len(unequal), 0.5))
     return Estimate(float(differences.mean()), None, None, len(differences), float(p_value))
 
 

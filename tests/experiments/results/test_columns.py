@@ -26,7 +26,7 @@ def test_a_new_column_is_stored_listed_and_empty_in_earlier_runs():
         ("deaths", [{"deaths": count} for count in (0, 0, 0, 1)], (0, 1.0456)),
         ("survived", [{"survived": time, "seconds": 60} for time in (60, 60, 10)], (0, 60)),
         ("island_share", [{"islands": n, "reachable_islands": 9} for n in (9, 9, 1)], (0, 1)),
-        ("never_died", [{"deaths": 0}] * 3, (0.4385, 1)),
+        ("never_died", [{"deaths": 0}] * 3, (0.2924, 1)),
     ],
 )
 def test_an_interval_holds_only_possible_values(name, episodes, ends):

@@ -6,8 +6,8 @@ from botbench.experiments.results.statistics import mean, paired, share
 
 
 @pytest.mark.parametrize(("hits", "count"), [(0, 10), (3, 7), (58, 100), (100, 100)])
-def test_a_share_has_wilsons_interval(hits, count):
-    expected = stats.binomtest(hits, count).proportion_ci(method="wilson")
+def test_a_share_has_the_exact_interval(hits, count):
+    expected = stats.binomtest(hits, count).proportion_ci(method="exact")
     estimate = share(hits, count)
     assert (estimate.low, estimate.high) == pytest.approx(tuple(expected))
 
