@@ -9,7 +9,7 @@ import pytest
 from botbench import InputError
 from botbench.core.check import check_plan
 from botbench.pddl import ENCODINGS, write_pddl
-from botbench.pddl.plan_reader import read_plan
+from botbench.pddl.plan_reader import cheapest_plan
 from tests.core.problems import corridor
 
 # A parallel edge, a harmless one, a loop, a deadly one, and a pile that is needed on both legs.
@@ -80,7 +80,7 @@ def up_validator(domain, problem, plan):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_validators_agree_with_our_check(tmp_path, validator, encoding):
     files, plan = write_pddl(LEVEL, tmp_path, encoding), PLANS[encoding]
-    assert check_plan(LEVEL, read_plan(LEVEL, plan)).cost == 24
+    assert check_plan(LEVEL, cheapest_plan(LEVEL, plan)).cost == 24
     assert validator(*files, plan) == (16 if encoding == "strips-unit" else 24)
     lines = plan.splitlines()
     # Without its last medkit the bot comes home with 0 health.
