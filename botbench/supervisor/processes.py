@@ -5,7 +5,6 @@ import os
 import sys
 from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
@@ -25,6 +24,15 @@ def descendants(root: psutil.Process) -> list[psutil.Process]:
         return []
 
 
+def read_proc(name: str) -> bytes:
+    """A short file of Linux's /proc. `pathlib` would take three times as long, on every run."""
+    descriptor = os.open(f"/proc/{name}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 8192)
+    finally:
+        os.close(descriptor)
+
+
 class ProcessTree:
     """A process's descendants, cheap to keep up to date: only new processes are examined."""
 
@@ -41,8 +49,8 @@ class ProcessTree:
 
     def refresh(self) -> None:
         with suppress(OSError):
-            newest = Path("/proc/loadavg").read_bytes().rpartition(b" ")[2]
-            if newest == self._newest:
+            newest = read_proc("loadavg").rpartition(b" ")[2]
+            if newest == self._newest:  # The last process id that was given out.
                 return
             self._newest = newest
         pids = set(psutil.pids())

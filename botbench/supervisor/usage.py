@@ -1,5 +1,6 @@
 """What a worker used during one run, and whether other processes had its core meanwhile."""
 
+import io
 import os
 import sys
 import time
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-from botbench.supervisor.processes import ProcessTree
+from botbench.supervisor.processes import ProcessTree, read_proc
 
 _FIRST_LOOK_SECONDS = 0.025
 _LOOK_SECONDS = 0.1
@@ -39,8 +40,8 @@ class Meter:
         self._tree, self._core = tree, core
         tree.refresh()
         for process in tree.members:
-            with suppress(OSError):
-                Path(f"/proc/{process.pid}/clear_refs").write_bytes(b"5")  # Resets the peak.
+            with suppress(OSError), io.FileIO(f"/proc/{process.pid}/clear_refs", "w") as control:
+                control.write(b"5")  # Resets the peak.
         self._first = self._latest = _read(tree.members)
         self._core_times: tuple[float, float] | None = None
         self._began = time.perf_counter()
@@ -102,28 +103,25 @@ def _read(processes: list[psutil.Process]) -> _Reading:
     cpu_seconds, peak_bytes, threads = 0.0, 0, {}
     for process in processes:
         with suppress(psutil.Error, OSError):
-            times = process.cpu_times()
-            cpu_seconds += times.children_user + times.children_system
-            if sys.platform == "linux":
-                # The clock of `clock_getcpuclockid`. psutil counts in hundredths of a second.
-                cpu_seconds += time.clock_gettime(~process.pid << 3 | 2)
-                peak_bytes += _peak_bytes(process.pid)
-                threads |= _thread_times(process.pid)
-            else:
-                cpu_seconds += times.user + times.system
-                peak_bytes += process.memory_info().rss
+            each = _read_linux(process.pid) if sys.platform == "linux" else _read_anywhere(process)
+            cpu_seconds += each.cpu_seconds
+            peak_bytes += each.peak_bytes
+            threads |= each.threads
     return _Reading(cpu_seconds, peak_bytes, threads)
 
 
-def _peak_bytes(pid: int) -> int:
-    after = Path(f"/proc/{pid}/status").read_bytes().partition(b"VmHWM:")[2]
-    return 1024 * int(after.partition(b"kB")[0] or 0)
+def _read_anywhere(process: psutil.Process) -> _Reading:
+    return _Reading(sum(process.cpu_times()[:4]), process.memory_info().rss, {})
 
 
-def _thread_times(pid: int) -> dict[str, tuple[float, float]]:
-    times = {}
-    for thread in Path(f"/proc/{pid}/task").iterdir():
+def _read_linux(pid: int) -> _Reading:
+    """The CPU time includes that of the children that have ended."""
+    own = time.clock_gettime(~pid << 3 | 2)  # The clock that `clock_getcpuclockid` names.
+    children = sum(map(int, read_proc(f"{pid}/stat").rpartition(b")")[2].split()[13:15]))
+    peak_kb = read_proc(f"{pid}/status").partition(b"VmHWM:")[2].partition(b"kB")[0]
+    threads = {}
+    for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
         with suppress(OSError, ValueError):
-            ran, waited, _ = (thread / "schedstat").read_bytes().split()
-            times[thread.name] = int(ran) / 1e9, int(waited) / 1e9
-    return times
+            ran, waited, _ = read_proc(f"{pid}/task/{thread}/schedstat").split()
+            threads[thread] = int(ran) / 1e9, int(waited) / 1e9
+    return _Reading(own + children / os.sysconf("SC_CLK_TCK"), 1024 * int(peak_kb or 0), threads)
