@@ -1,10 +1,23 @@
-"""A solver in one file: botbench compare --solver examples/my_solver.py:BestFirst"""
+"""Two solvers to copy: botbench compare --solver examples/my_solver.py:BestFirst"""
 
 import heapq
 from collections import defaultdict
 from itertools import count
 
 from botbench import Answer
+
+
+class Nearest:
+    kinds = frozenset({"tour"})
+
+    def solve(self, problem, deadline, seed):
+        tour, left = [0], set(range(1, len(problem.distances)))
+        while left:
+            tour.append(min(left, key=problem.distances[tour[-1]].item))
+            left.remove(tour[-1])
+        if any(problem.distances[tour, tour[1:] + tour[:1]] == float("inf")):
+            return Answer("gave_up", message="the tour met a missing path")
+        return Answer("feasible", plan=tour)
 
 
 class BestFirst:
