@@ -1,7 +1,7 @@
 """How one bot did in one episode: its measures, its score and its files."""
 
 from dataclasses import dataclass, field, fields, replace
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,8 @@ class Outcome:
     """Those that took longer than the budget of 2 s."""
     respawns: int = 0
     score: float = FAILED_SCORE
+    score_limit: float | None = field(default=None, repr=False)
+    """What no score on this level can pass."""
     events: list[GameEvent] = field(default_factory=list, repr=False, compare=False)
     """Its deaths with their causes, its pickups, and what it did with flags."""
     trail: NDArray[np.void] = field(
@@ -92,28 +94,30 @@ def measure(
         trail=trail,
         events=events,
     )
-    return replace(outcome, score=_score(outcome, level))
+    return _scored(outcome, level)
 
 
-def _score(outcome: Outcome, level: Level) -> float:
-    """What the bot has achieved over one that stands still, and a fraction that breaks ties."""
-    if outcome.status != "finished":
-        return FAILED_SCORE
-    if not outcome.distance:
-        return 0.0
-    whole, fraction = 0.0, _ground_covered(outcome)
+def _scored(outcome: Outcome, level: Level) -> Outcome:
+    """A score is what the bot has gained over standing still, and a fraction that breaks ties."""
+    gain, most, fraction = 0.0, 0.0, _ground_covered(outcome) if outcome.distance else 0.0
     match LEVEL_KINDS[level.kind].score:
         case "survived" if drain := level.physics.drain:
-            whole = outcome.survived - (ceil(FULL_HEALTH / drain) - 1)  # The first hit is at 0 s.
+            still = ceil(FULL_HEALTH / drain) - 1  # The first hit comes at once.
+            gain, most = outcome.survived - still, outcome.seconds - still
         case "survived":  # With no drain, only a pool or a fall can cut a life short.
             fraction *= max(outcome.survived, DECISION_SECONDS) / max(outcome.seconds, 1)
         case "islands":
-            whole = (outcome.islands or 0) - 1
+            gain, most = (outcome.islands or 0) - 1, len(level.islands) - 1
         case "captures":
-            whole = outcome.captures or 0
+            gain, most = outcome.captures or 0, inf
             feats = [event.kind for event in outcome.events if event.kind in _FLAG_FEATS]
             fraction = (fraction + (feats[-1:] == ["took_flag"])) / 2
-    return float(f"{max(whole, 0) + fraction:.7g}")
+    score = float(f"{max(gain, 0) + fraction:.7g}") if outcome.distance else 0.0
+    return replace(
+        outcome,
+        score=score if outcome.status == "finished" else FAILED_SCORE,
+        score_limit=max(most, 0) + 1 if most < inf else None,
+    )
 
 
 def _ground_covered(outcome: Outcome) -> float:

@@ -31,7 +31,7 @@ def parts(tournament: Tournament, experiment: Experiment) -> list[Table | Chart]
         ranking_table(tournament),
         Chart(
             "scores",
-            "Mean scores with 95% intervals: Wilson's for a share, else Student's t.",
+            "Mean scores with 95% intervals: Clopper and Pearson's for a share, else Student's t.",
             partial(_scores_chart, tournament),
         ),
         Chart(
