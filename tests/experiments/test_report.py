@@ -56,7 +56,7 @@ def test_the_csv_files_have_every_run_and_every_rank(out):
 def test_every_failed_run_is_listed_with_its_time_and_command(out):
     page = (out / "report.html").read_text("utf-8")
     failed = [row for row in rows(out / "compare.csv") if row["status"] == "timeout"]
-    assert page.count("after 2.01 s") == page.count("<code>botbench compare") == len(failed) > 20
+    assert page.count("2.01 s used") == page.count("<code>botbench compare") == len(failed) > 20
 
 
 def test_charts_are_not_drawn_twice(out):
@@ -92,7 +92,7 @@ def test_tables_print_whole(out, tmp_path):
     chromium(f"--print-to-pdf={tmp_path / 'paper.pdf'}", (out / "report.html").as_uri())
     text = subprocess.check_output(["pdftotext", tmp_path / "paper.pdf", "-"], encoding="utf-8")
     assert text.count("3/3") == (out / "report.html").read_text("utf-8").count(">3/3<")
-    assert "water-32768-2, seed 2, after 2.01 s" in text
+    assert "water-32768-2, seed 2, 2.01 s used" in text
 
 
 def test_two_versions_of_a_solver_stand_side_by_side(quick_cli, tmp_path):

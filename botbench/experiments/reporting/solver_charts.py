@@ -262,6 +262,7 @@ def _draw_scatter(comparison: Comparison, pair: Sequence[SolverStanding], figure
     fastest = np.nanmin(seconds, initial=edge / 25) / 1.5
     time.set(xscale="log", yscale="log", xlim=(fastest, edge), ylim=(fastest, edge))
     _scatter(time, seconds, edge, "Time")
+    time.locator_params(numticks=5)
     _label_times(time.xaxis)
     _label_times(time.yaxis)
     qualities = np.array([each["quality"] for each in values], float)
@@ -292,7 +293,7 @@ def _draw_sweep(total: Comparison, figure: Figure) -> None:
     except ValueError:
         spots = np.arange(len(labels), dtype=float)
     shares = [
-        {each.solver.name: each.solved / max(len(part.places), 1) for each in part.ranked}
+        {each.solver.name: each.solved / len(part.places) for each in part.ranked if part.places}
         for part in total.parts
     ]
     names = [each.solver.name for each in total.standings]

@@ -29,7 +29,7 @@ _MOST_REMARKS = 10
 _RANKING_HEADERS = (
     "Rank", "Solver", "Scope", "Quality", "Solved", "Proved", "Agile", "Deepest", "Plan cost",
 )  # fmt: skip
-_DEEPEST_SIGNS = {"*": "* means most seeds but not all", "+": "+ is the top of the ladder"}
+_DEEPEST_SIGNS = {"*": "* means most seeds but not all", "+": "+ is the largest size given"}
 _PAIRED = (
     Column("solved", "Solved", YES_OR_NO, better="higher"),
     Column("quality", "Quality", SHARE, better="higher"),
