@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from benchmarks.subtour_loop import shortest_length
+from botbench import load_problem
 from botbench.adapters.tasks import level_task
 from botbench.core.rules import THINKING_SECONDS
 from botbench.core.tour import TourProblem
 from botbench.families.generated import family_level
-from botbench.formats.tsplib import read_tsplib
 from botbench.planning.budget import SolverWorker
 
 SEEDS = range(8300, 8310)
@@ -129,7 +129,7 @@ def test_auto_at_the_limit(benchmark, figure):
 def test_tsplib(benchmark, figure, data):
     with (data / "tsplib" / "optima.csv").open() as table:
         optima = {row["name"]: int(row["optimum"]) for row in csv.DictReader(table)}
-    problems = [read_tsplib(next((data / "tsplib").glob(f"{name}.*"))) for name in optima]
+    problems = [load_problem(next((data / "tsplib").glob(f"{name}.*"))) for name in optima]
     results = once(benchmark, "auto", problems)
     small = []
     for (name, best), problem, result in zip(optima.items(), problems, results, strict=True):

@@ -39,9 +39,9 @@ kernel = cached(**_UNCOUNTED)
 """For a function that Python calls."""
 step = register_jitable(**_UNCOUNTED)
 """For a function that only kernels call. It compiles faster, having no wrapper."""
-inlined = njit(forceinline=True, no_cpython_wrapper=True, **_UNCOUNTED)
+inlined: Callable[[Any], Any] = njit(forceinline=True, no_cpython_wrapper=True, **_UNCOUNTED)
 """For a small step of a hot loop, where passing a tuple of many arrays would cost more."""
-view = njit(inline="always")
+view: Callable[[Any], Any] = njit(inline="always")
 """For a step that returns a slice, which needs a counted reference unless it is inlined."""
 
 

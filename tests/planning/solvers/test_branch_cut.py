@@ -5,14 +5,17 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
+from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.branch_cut import search, tree
 from botbench.planning.solvers.branch_cut.arcs import ArcSet
-from botbench.planning.solvers.branch_cut.incumbent import _spacing
+from botbench.planning.solvers.branch_cut.incumbent import BestTour, _spacing
+from botbench.planning.solvers.branch_cut.pool import CutPool
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation
 from botbench.planning.solvers.branch_cut.simplex import Simplex
 from botbench.planning.solvers.branch_cut.subtours import narrow_sets
 from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.local_search.search import prepare
 from botbench.planning.solvers.tour_solvers import BranchCut, HeldKarp
 from botbench.planning.solvers.tours.costs import integer_costs
 from tests.planning.solvers.matrices import assert_best, problem_of, solved
@@ -26,6 +29,11 @@ def costs_of(problem):
 def all_arcs(costs):
     pairs = ~np.eye(len(costs.matrix), dtype=bool)
     return ArcSet(costs, np.flatnonzero(np.triu(pairs) if costs.symmetric else pairs))
+
+
+def relaxation_of(problem):
+    arcs = all_arcs(costs_of(problem))
+    return Relaxation(arcs, np.arange(0, arcs.count, 2), np.arange(arcs.size), Deadline())
 
 
 @pytest.fixture
@@ -46,7 +54,7 @@ def test_the_tree_finds_the_best_tour_by_itself(kind, symmetric, request):
 @pytest.mark.usefixtures("no_local_search")
 @pytest.mark.parametrize("symmetric", [True, False])
 def test_branching_is_right_without_zero_half_cuts(symmetric, monkeypatch):
-    monkeypatch.setattr(tree, "zero_half_cuts", lambda lp, *_: lp.arcs.blank_rows(0))
+    monkeypatch.setattr(tree, "zero_half_cuts", lambda *_: np.zeros(0, np.int64))
     nodes = []
     for seed in range(25):
         problem = problem_of(("streets", "whole")[seed % 2], 17, seed, symmetric)
@@ -58,37 +66,65 @@ def test_branching_is_right_without_zero_half_cuts(symmetric, monkeypatch):
 
 @pytest.mark.parametrize("symmetric", [True, False])
 def test_zero_half_cuts_remove_the_solution_and_no_tour(symmetric):
+    """The cuts are found on a few columns, and must hold for all arcs."""
     tours = np.array([(0, *rest) for rest in permutations(range(1, 8))])
-    found = 0
+    legs, found = (tours.ravel(), np.roll(tours, -1, axis=1).ravel()), 0
     for seed in range(150):
-        arcs = all_arcs(costs_of(problem_of("whole", 8, seed, symmetric)))
-        lp = Relaxation(arcs, np.arange(arcs.count), 8000, Deadline())
-        for _ in range(6):
+        lp = relaxation_of(problem_of("whole", 8, seed, symmetric))
+        for _ in range(8):
             solution = lp.solve(10**9)
-            narrow = narrow_sets(arcs, solution.x)
+            narrow = narrow_sets(8, *solution.support(), fewest=lp.arcs.degree + 1)
             cuts = tree.zero_half_cuts(lp, solution, narrow)
-            assert (cuts.coefficients[:, : arcs.count] @ solution.x > cuts.limits).all()
-            found += len(cuts.limits)
-            lp.add(cuts.plus(arcs.subtour_rows(narrow.violated())), cuts=True)
-        used = arcs.between(tours.ravel(), np.roll(tours, -1, axis=1).ravel()).reshape(tours.shape)
-        assert (lp.rows.coefficients[:, used].sum(axis=2) <= lp.rows.limits[:, None]).all()
+            limits = lp.pool.stored.limits[cuts]
+            rows = lp.pool.coefficients(cuts, solution.tails, solution.heads, sparse=False)
+            assert (rows @ solution.x > limits).all()
+            for sparse, most in ((False, limits), (True, lp.pool.sparse_limits(cuts))):
+                used = lp.pool.coefficients(cuts, *legs, sparse=sparse).reshape(-1, *tours.shape)
+                assert (used.sum(axis=2) <= most[:, None]).all()
+            found += len(cuts)
+            subtours = lp.pool.subtours(narrow.members(np.flatnonzero(narrow.slacks < -1e-4)))
+            lp.add(np.append(cuts, subtours), cuts=True)
+            lp.renew_columns()
     assert found > 5
 
 
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_pricing_agrees_with_the_rows_written_out(symmetric):
+    lp = relaxation_of(problem_of("points" if symmetric else "streets", 60, 2, symmetric))
+    improver = prepare(lp.arcs.costs, lambda _: None, Deadline(), 0)[1]
+    tree.CutTree(lp, BestTour(improver, Deadline()), 0, lambda _: None).explore()
+    arcs, random, slots = all_arcs(lp.arcs.costs), np.random.default_rng(0), lp.state["slot"].copy()
+    on_degrees, duals = random.random(arcs.equations), random.random(len(slots))
+    rows = lp.pool.coefficients(slots, arcs.tails, arcs.heads, sparse=True)
+    charged = on_degrees[arcs.tails] + on_degrees[-60:][arcs.heads] + duals @ rows
+    arcs.lengths[:] = 0
+    assert lp.pool.stored.classes[slots].max() > 1
+    assert np.allclose(lp.pool.reduced_costs(arcs, on_degrees, slots, duals), -charged)
+
+
+def test_the_pool_grows_and_loses_nothing():
+    pool, sets = CutPool(9, 2), np.random.default_rng(0).random((2000, 9)) < 0.5
+    slots = np.concatenate([pool.subtours(part) for part in np.split(sets, 5)])
+    assert (pool.stored.classes[slots] == sets).all()
+
+
 def test_a_violated_subtour_is_found_whenever_there_is_one():
-    random, size = np.random.default_rng(0), 8
-    arcs = all_arcs(costs_of(problem_of("whole", size, 0, False)))
-    subsets = [members for k in range(2, 5) for members in combinations(range(size), k)]
-    rows = arcs.subtour_rows(np.array([np.isin(range(size), members) for members in subsets]))
-    verdicts = set()
-    for _ in range(200):
-        x = np.zeros(arcs.count)
-        for share in (0.5, 0.3, 0.2):
-            cities = random.permutation(size)
-            for loop in np.split(cities, [random.integers(2, size - 1)]):
-                x[arcs.of_tour(loop)] += share
-        violated = bool((rows.coefficients[:, : arcs.count] @ x > rows.limits + 1e-6).any())
-        assert (len(narrow_sets(arcs, x).violated()) > 0) == violated
+    random, size = np.random.default_rng(0), 10
+    subsets = [members for k in range(2, 6) for members in combinations(range(size), k)]
+    subsets, verdicts = np.array([np.isin(range(size), members) for members in subsets]), set()
+    for _ in range(600):
+        x = np.zeros((size, size))
+        for share in random.dirichlet(np.ones(3)):
+            for loop in np.split(random.permutation(size), [random.integers(2, size - 1)]):
+                x[loop, np.roll(loop, -1)] += share
+
+        def slacks(sets, x=x):
+            return sets.sum(axis=1) - 1 - ((sets @ x) * sets).sum(axis=1)
+
+        narrow = narrow_sets(size, *np.divmod(np.flatnonzero(x), size), x[x > 0], fewest=2)
+        assert np.allclose(slacks(narrow.members(np.arange(len(narrow.sizes)))), narrow.slacks)
+        violated = bool((slacks(subsets) < -1e-4).any())
+        assert (narrow.slacks < -1e-6).any() == violated
         verdicts.add(violated)
     assert verdicts == {True, False}
 
@@ -103,21 +139,33 @@ def test_the_spacing_is_what_all_tours_have_in_common():
 
 @pytest.mark.usefixtures("no_local_search")
 @pytest.mark.parametrize("symmetric", [True, False])
-def test_arcs_left_out_for_lack_of_room_cap_the_bound(symmetric, monkeypatch):
-    monkeypatch.setattr(search, "_LARGEST_TABLE", 16 * 12)
-    missed = 0
+def test_pricing_brings_in_every_arc_that_is_needed(symmetric, monkeypatch):
+    monkeypatch.setattr(search, "_FIRST_COLUMNS_PER_CITY", 0)
     for seed in range(10):
         problem = problem_of("whole", 16, seed, symmetric)
-        best, result = solved(HeldKarp(), problem).cost, solved(BranchCut(), problem)
-        assert result.bound <= best
-        missed += result.cost > best
-    assert missed
+        assert_best(solved(BranchCut(), problem), solved(HeldKarp(), problem).cost)
+
+
+def test_a_directed_problem_whose_spanning_trees_say_nothing_is_proved():
+    """A few cities are near all others, so a tree is a star, but a tour can use each only once."""
+    random = np.random.default_rng(0)
+    distances = random.integers(0, 30, (200, 1)) + random.integers(0, 8, (200, 200))
+    distances[:, :5] = distances[:5] = 0
+    assert solved(BranchCut(), TourProblem(distances), work=1_000_000).status == "optimal"
+
+
+def test_far_clusters_get_a_close_bound():
+    random = np.random.default_rng(0)
+    points = random.integers(0, 10**5, (12, 2)).repeat(25, 0) + random.integers(0, 999, (300, 2))
+    distances = np.linalg.norm(points[:, None] - points, axis=2).round()
+    result = solved(BranchCut(), TourProblem(distances), work=500_000)
+    assert result.cost < 1.001 * result.bound
 
 
 def test_a_failing_simplex_method_leaves_a_tour_and_no_claim(monkeypatch):
     problem = problem_of("streets", 70, 1, False)
     best = solved(BranchCut(), problem).cost
-    monkeypatch.setattr(Simplex, "_finish", lambda _: False)
+    monkeypatch.setattr(Simplex, "_finish", lambda *_: False)
     result = solved(BranchCut(), problem)
     assert result.status == "feasible"
     assert result.bound < best <= result.cost

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba.core.dispatcher import Dispatcher
 
+from botbench import load_problem
 from botbench.core.errors import InputError
 from botbench.core.tour import TourProblem
-from botbench.formats.tsplib import read_tsplib
 from botbench.planning.protocol import Deadline
 from botbench.planning.result import judge
 from botbench.planning.solvers.tour_solvers import BranchCut, HeldKarp, LocalSearch, TourAuto
@@ -128,7 +128,7 @@ def test_tsplib_optima_are_found_and_never_passed_by_a_bound(data):
     with (data / "tsplib" / "optima.csv").open() as table:
         optima = {row["name"]: int(row["optimum"]) for row in csv.DictReader(table)}
     for name, best in optima.items():
-        problem = read_tsplib(next((data / "tsplib").glob(f"{name}.*")))
+        problem = load_problem(next((data / "tsplib").glob(f"{name}.*")))
         small = len(problem.distances) <= 300
         result = solved(TourAuto(), problem, work=400_000)
         assert result.bound <= best <= result.cost, name

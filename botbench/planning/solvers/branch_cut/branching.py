@@ -9,34 +9,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botbench.planning.solvers.branch_cut.arcs import ArcSet, Rows
+from botbench.planning.solvers.branch_cut.pool import CutPool
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
 from botbench.planning.solvers.branch_cut.subtours import EPSILON, NarrowSets
-from botbench.planning.solvers.tours.kernels import Flags, Floats
+from botbench.planning.solvers.tours.kernels import Flags, Ints
 
 _ARCS_TRIED = 3
 _SETS_TRIED = 4
-_TRIAL_PIVOTS = 50
+_TRIAL_PIVOTS = 25
 _LEAST_GAIN = 0.01
+
+Arc = tuple[int, int]
 
 
 class Choice(NamedTuple):
     """Whether the tour uses an arc, or whether it visits a set of cities in one go."""
 
-    subject: int | Flags
+    subject: Arc | Flags
     yes: bool
 
 
-def choice_rows(arcs: ArcSet, choices: Sequence[Choice]) -> Rows:
-    table, limits = arcs.blank_rows(len(choices))
+def choice_rows(pool: CutPool, choices: Sequence[Choice]) -> Ints:
+    """The subject's inequality is tight if the answer is yes, and slack by 1 or more if no."""
+    slots = np.empty(len(choices), np.int64)
     for row, (subject, yes) in enumerate(choices):
-        if isinstance(subject, int):
-            table[row, subject] = most = 1
+        is_arc = isinstance(subject, tuple)
+        (slot,) = pool.arc_bound(*subject) if is_arc else pool.subtours(np.asarray(subject)[None])
+        if yes:
+            pool.stored.tables[slot, :3, :3] *= -1
+            pool.stored.limits[slot] *= -1
         else:
-            (table[row],), (most,) = arcs.subtour_rows(subject[None])
-        table[row] *= -1 if yes else 1
-        limits[row] = -most if yes else most - 1
-    return Rows(table, limits)
+            pool.stored.limits[slot] -= 1
+        slots[row] = slot
+    return slots
 
 
 def split(
@@ -46,15 +51,12 @@ def split(
 
     There are none if the choices made leave only this solution.
     """
-    subjects: list[int | Flags] = [
-        *_doubtful_arcs(lp.arcs, solution.x, made),
-        *_doubtful_sets(narrow),
-    ]
+    subjects: list[Arc | Flags] = [*_doubtful_arcs(lp, solution, made), *_doubtful_sets(narrow)]
     choices = [Choice(subject, yes) for subject in subjects for yes in (False, True)]
     if len(subjects) <= 1:
         return choices
     gap, best, pair = max(enough - solution.bound, EPSILON), 0.0, choices[:2]
-    with lp.trying(choice_rows(lp.arcs, choices), _TRIAL_PIVOTS) as estimate:
+    with lp.trying(choice_rows(lp.pool, choices), _TRIAL_PIVOTS) as estimate:
 
         def gain(number: int) -> float:
             return min(1.0, max(_LEAST_GAIN, (estimate(number) - solution.bound) / gap))
@@ -69,18 +71,19 @@ def split(
     return pair
 
 
-def _doubtful_arcs(arcs: ArcSet, x: Floats, made: Sequence[Choice]) -> list[int]:
+def _doubtful_arcs(lp: Relaxation, solution: Solution, made: Sequence[Choice]) -> list[Arc]:
     """Long arcs near one half. If none is fractional, any arc in use that is not yet chosen."""
-    free = x > EPSILON
-    free[[subject for subject, _ in made if isinstance(subject, int)]] = False
-    used = np.flatnonzero(free)
-    doubt = np.minimum(x[used], 1 - x[used]) * np.sqrt(arcs.lengths[used] + 1)
-    count = max(1, min(_ARCS_TRIED, int(np.count_nonzero(x[used] < 1 - EPSILON))))
-    return list(map(int, used[(-doubt).argsort(kind="stable")[:count]]))
+    tails, heads, x = solution.support()
+    doubt = np.minimum(x, 1 - x) * np.sqrt(lp.arcs.costs.matrix[tails, heads] + 1)
+    count = max(1, min(_ARCS_TRIED, int(np.count_nonzero(abs(x - 0.5) < 0.5 - EPSILON))))
+    chosen = {subject for subject, _ in made if isinstance(subject, tuple)}
+    order = (-doubt).argsort(kind="stable")[: count + len(chosen)]
+    arcs = zip(tails[order].tolist(), heads[order].tolist(), strict=True)
+    return [arc for arc in arcs if arc not in chosen][:count]
 
 
 def _doubtful_sets(narrow: NarrowSets) -> list[Flags]:
     """Large sets that are entered about one and a half times."""
     doubt = np.minimum(narrow.slacks, 1 - narrow.slacks)
     order = (-doubt * narrow.sizes**0.25).argsort(kind="stable")[:_SETS_TRIED]
-    return [narrow.sets[number].copy() for number in order if doubt[number] > 0.15]
+    return list(narrow.members(order[doubt[order] > 0.15]))

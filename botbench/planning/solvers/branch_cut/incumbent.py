@@ -6,7 +6,7 @@ import numpy as np
 
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.branch_cut.arcs import ArcSet
-from botbench.planning.solvers.branch_cut.relaxation import Solution
+from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
 from botbench.planning.solvers.local_search.evolution import evolve
 from botbench.planning.solvers.local_search.improver import Improver
 from botbench.planning.solvers.tours.costs import Costs, common_divisor
@@ -38,13 +38,13 @@ class BestTour:
             length - (length - math.ceil(bound)) // self._spacing * self._spacing, self.proof
         )
 
-    def improve(self, arcs: ArcSet, solution: Solution, *, at_root: bool) -> None:
+    def improve(self, lp: Relaxation, solution: Solution, *, at_root: bool) -> None:
         """Search near a solution of the relaxation."""
-        improver = self.improver
+        improver, arcs = self.improver, lp.arcs
         if at_root:
             candidates = cheapest_successors(arcs, solution, self._candidates)
             improver.graph = improver.graph._replace(candidates=candidates)
-            self._deadline.spend(arcs.count / 4)
+            self._deadline.spend(len(solution.x) / 4)
         improver.restart(greedy_tour(arcs, solution))
         self._deadline.spend(100 + 2 * arcs.size)
         work = arcs.size * (_ROOT_WORK_PER_CITY if at_root else _NODE_WORK_PER_CITY)
@@ -72,7 +72,9 @@ def greedy_tour(arcs: ArcSet, solution: Solution) -> list[int]:
     ranked = support[(-solution.x[support]).argsort(kind="stable")]
     paths = {city: [city] for city in range(arcs.size)}  # By either end.
     symmetric = arcs.costs.symmetric
-    for tail, head in zip(arcs.tails[ranked].tolist(), arcs.heads[ranked].tolist(), strict=True):
+    for tail, head in zip(
+        solution.tails[ranked].tolist(), solution.heads[ranked].tolist(), strict=True
+    ):
         first, second = paths.get(tail), paths.get(head)
         if first is None or second is None or first is second:
             continue
@@ -95,8 +97,8 @@ def _joined(matrix: Ints, paths: dict[int, list[int]]) -> list[int]:
 
 def cheapest_successors(arcs: ArcSet, solution: Solution, fallback: Ints) -> Ints:
     """Each city's arcs of least reduced cost, in place of as many of `fallback` as there are."""
-    tails, heads = arcs.tails[: arcs.count], arcs.heads[: arcs.count]
-    keys = solution.reduced_costs - solution.x + 1e-3 * arcs.lengths
+    tails, heads = solution.tails, solution.heads
+    keys = solution.reduced_costs - solution.x + 1e-3 * arcs.costs.matrix[tails, heads]
     if arcs.costs.symmetric:
         tails, heads, keys = np.append(tails, heads), np.append(heads, tails), np.tile(keys, 2)
     order = np.lexsort((keys, tails))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botbench.planning.solvers.branch_cut.arcs import Rows
 from botbench.planning.solvers.branch_cut.branching import Choice, choice_rows, split
 from botbench.planning.solvers.branch_cut.incumbent import BestTour
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
@@ -14,7 +13,6 @@ from botbench.planning.solvers.branch_cut.subtours import EPSILON, NarrowSets, n
 from botbench.planning.solvers.branch_cut.zero_half import zero_half_cuts
 from botbench.planning.solvers.tours.base import Found, Offer
 
-_SHELVED = 500
 _RECALLED = 40
 _LEAST_VIOLATION = 0.1
 _PLENTY = 10
@@ -28,14 +26,15 @@ class _Patience(NamedTuple):
     most_rounds: int
 
     def stalled(self, bounds: list[float], enough: int) -> bool:
-        if len(bounds) <= self.rounds:
-            return False
+        if not self.rounds < len(bounds) < self.most_rounds:
+            return len(bounds) >= self.most_rounds
         return bounds[-1] - bounds[-1 - self.rounds] < self.share * (enough - bounds[-1])
 
 
 _AT_ROOT = _Patience(rounds=8, share=0.05, most_rounds=200)
 _AT_NODE = _Patience(rounds=1, share=0.05, most_rounds=30)
 _ROUNDS_PER_ROUNDING = 6
+_NODES_PER_ROUNDING = 3
 _EVOLUTION_SPACING = 8
 """The tour is evolved at the root, and again whenever the tree has grown this many times."""
 _GLARING = -0.2
@@ -52,11 +51,7 @@ class _Node(NamedTuple):
 
 class CutTree:
     def __init__(self, lp: Relaxation, best: BestTour, bound: int, offer: Offer) -> None:
-        """The relaxation must hold the best tour's arcs."""
         self._lp, self._best, self._offer = lp, best, offer
-        self._separator = Separator(lp)
-        self._anchor = best.improver.tour
-        """This tour's arcs stay, so that the relaxation always has a solution."""
         self._choices: tuple[Choice, ...] = ()
         self.bound, self._nodes = bound, 0
 
@@ -86,78 +81,45 @@ class CutTree:
 
     def _go_to(self, choices: tuple[Choice, ...]) -> None:
         shared = sum(old is new for old, new in zip(self._choices, choices, strict=False))
-        self._lp.branch(shared, choice_rows(self._lp.arcs, choices[shared:]))
+        self._lp.branch(shared, choice_rows(self._lp.pool, choices[shared:]))
         self._choices = choices
 
     def _cut(self) -> tuple[Solution, NarrowSets] | None:
-        """Add cuts until they stall. Gives None as soon as no better tour can lie here."""
+        """Add cuts and arcs until they stall. Gives None once no better tour can lie here."""
         lp, best, at_root = self._lp, self._best, not self._choices
-        patience, bounds = _AT_ROOT if at_root else _AT_NODE, []
-        while (solution := self._solve()).bound <= best.enough:
-            bounds.append(solution.bound)
-            stalled = patience.stalled(bounds, best.enough)
-            narrow = narrow_sets(lp.arcs, solution.x)
-            lp.deadline.spend(150 + lp.arcs.size**2 / 250)
-            cuts = self._separator.cuts(solution, narrow, thorough=not stalled)
-            done = len(cuts.limits) == 0 or len(bounds) >= patience.most_rounds
-            done |= stalled and bool((narrow.slacks > _GLARING).all())
-            if done or (at_root and len(bounds) % _ROUNDS_PER_ROUNDING == 0):
-                best.improve(lp.arcs, solution, at_root=at_root)
+        patience, objectives = _AT_ROOT if at_root else _AT_NODE, []
+        while (solution := lp.solve(best.enough)).bound <= best.enough:
+            lp.purge()
+            if at_root:
+                self.bound = max(self.bound, best.rounded_up(solution.bound))
+                lp.eliminate(best.enough - solution.bound)
+            objectives.append(solution.objective)
+            stalled = patience.stalled(objectives, best.enough)
+            narrow = narrow_sets(lp.arcs.size, *solution.support(), fewest=lp.arcs.degree + 1)
+            lp.deadline.spend(300 + lp.arcs.size)
+            done = stalled and bool((narrow.slacks > _GLARING).all())
+            done = done or solution.objective > best.enough
+            done = done or not self._add_cuts(solution, narrow, thorough=not stalled)
+            done &= not lp.renew_columns()
+            if at_root:
+                promising = done or len(objectives) % _ROUNDS_PER_ROUNDING == 0
+            else:
+                promising = done and (self._nodes % _NODES_PER_ROUNDING == 0 or solution.is_whole())
+            if promising:
+                best.improve(lp, solution, at_root=at_root)
                 self._offer(self.found())
-            if solution.bound > best.enough:
-                break
-            if not done:
-                lp.add(cuts, cuts=True)
-            if at_root and self._drop_arcs(solution, 0.99 if done else 0.7):
-                bounds = bounds[:-1] if done else bounds
-            elif done:
+            if done and solution.bound <= best.enough:
                 return solution, narrow
         return None
 
-    def _solve(self) -> Solution:
-        solution = self._lp.solve(self._best.enough)
-        purged = self._lp.purge()
-        if self._choices:
-            self._separator.shelve(purged)
-        else:
-            self.bound = max(self.bound, self._best.rounded_up(solution.bound))
-        return solution
-
-    def _drop_arcs(self, solution: Solution, share: float) -> bool:
-        """Forget the arcs that no better tour uses, if less than this share would stay."""
-        keep = solution.bound + solution.reduced_costs <= self._best.enough
-        keep[self._lp.arcs.of_tour(self._anchor)] = True
-        if keep.mean() >= share:
-            return False
-        self._lp.narrow(keep)
-        return True
-
-
-class Separator:
-    def __init__(self, lp: Relaxation) -> None:
-        self._lp = lp
-        self._shelf: Rows | None = None
-
-    def shelve(self, cuts: Rows) -> None:
-        """Keep cuts that one node no longer needs for the next. The arcs must stay as they are."""
-        self._shelf = (cuts.plus(self._shelf) if self._shelf else cuts).pick(slice(_SHELVED))
-
-    def cuts(self, solution: Solution, narrow: NarrowSets, *, thorough: bool) -> Rows:
+    def _add_cuts(self, solution: Solution, narrow: NarrowSets, *, thorough: bool) -> bool:
         """The cheap kinds first. Zero-half cuts only if `thorough` and there are few others."""
-        cuts = self._lp.arcs.subtour_rows(narrow.violated())
-        if self._shelf:
-            cuts = cuts.plus(self._recall(self._shelf, solution))
-        if thorough and len(cuts.limits) < _PLENTY:
-            cuts = cuts.plus(zero_half_cuts(self._lp, solution, narrow))
-        return cuts
-
-    def _recall(self, shelf: Rows, solution: Solution) -> Rows:
-        support = np.flatnonzero(solution.x > EPSILON)
-        table = shelf.on(support).coefficients
-        violations = np.einsum("ij,j", table, solution.x[support]) - shelf.limits
-        worst = (-violations).argsort(kind="stable")[:_RECALLED]
-        recalled = np.zeros(len(table), bool)
-        recalled[worst] = violations[worst] > _LEAST_VIOLATION
-        self._shelf = shelf.pick(~recalled)
-        self._lp.deadline.spend(50 + table.size / 500)
-        return shelf.pick(recalled)
+        lp = self._lp
+        recalled = lp.pool.recall(*solution.support(), _LEAST_VIOLATION, _RECALLED)
+        lp.deadline.spend(50 + len(lp.pool.shelved) * lp.arcs.size / 1000)
+        violated = np.flatnonzero(narrow.slacks < -10 * EPSILON)[: 20 + lp.arcs.size // 4]
+        cuts = np.append(recalled, lp.pool.subtours(narrow.members(violated)))
+        if thorough and len(cuts) < _PLENTY:
+            cuts = np.append(cuts, zero_half_cuts(lp, solution, narrow))
+        lp.add(cuts, cuts=True)
+        return len(cuts) > 0

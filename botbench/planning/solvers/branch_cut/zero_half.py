@@ -7,181 +7,240 @@ inequalities are the degree equations, subtours, earlier cuts and the arcs' own 
 In a maze the relaxation has many optimal solutions, and a cut that removes only one is of no use.
 So unused arcs of no reduced cost must come out even too, and inequalities with a dual value, which
 are tight in all those solutions, are preferred.
-
-Gaussian elimination modulo 2 finds the sums: rows join a basis from the least slack to the most,
-and each row that depends on the basis closes a sum. Rows are bit sets, 64 columns to a word.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from botbench.core.compiling import kernel, step
-from botbench.planning.solvers.branch_cut.arcs import ArcSet, Rows, weighted_sum
+from botbench.planning.solvers.branch_cut.parity import odd_sums
+from botbench.planning.solvers.branch_cut.pool import MOST_CLASSES, Inequalities
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
 from botbench.planning.solvers.branch_cut.subtours import EPSILON, NarrowSets
-from botbench.planning.solvers.tours.kernels import Flags, Floats, Ints, lowest_bit
+from botbench.planning.solvers.tours.kernels import Flags, Ints, incidence, packed, unpacked
 
 _LARGEST_COEFFICIENT = 6
 _SPARE_ARCS_PER_CITY = 3
 _NEGLIGIBLE = 0.02
 """A dual value or reduced cost below this share of the mean leg counts as none."""
-_FIRM_BOUND, _FIRM, _SUBTOUR, _IDLE_CUT, _LOOSE_BOUND = 0.0, 0.1, 1.1, 1.6, 2.1
+_FIRM, _SUBTOUR, _IDLE_CUT, _LOOSE_BOUND = 0.1, 1.1, 1.6, 2.1
 """How much each kind of inequality counts against a sum."""
-_MOST_SLACK = 0.98
-_MOST_COMPARED = 400
-_MOST_OVERLAP = 0.25
-_WORD = 64
+_DEGREE, _SET, _CUT, _ARC = range(4)
+"""The kinds of term in a sum."""
 
 
-class _Source(NamedTuple):
-    """Inequalities of one kind, on the columns in play."""
+class _Terms(NamedTuple):
+    """Sums of inequalities. A term is a kind, and an equation, a set, a slot or a column."""
 
-    coefficients: NDArray[np.int8]
-    limits: Ints
-    slacks: Floats
-    burdens: Floats
+    starts: Ints
+    kinds: Ints
+    items: Ints
+    sets: Flags
+    tails: Ints
+    heads: Ints
+    degree: int
 
 
-def zero_half_cuts(lp: Relaxation, solution: Solution, narrow: NarrowSets) -> Rows:
-    arcs, is_cut, holds = lp.arcs, lp.state["is_cut"], narrow.slacks > -EPSILON
-    cuts, state, sets = lp.rows.pick(is_cut), lp.state[is_cut], narrow.sets[holds]
-    negligible = _NEGLIGIBLE * max(solution.bound, 1) / arcs.size
-    columns = _columns_in_play(arcs, solution, negligible)
-    x, firm = solution.x[columns], solution.reduced_costs[columns] < -negligible
-    sources = (
-        _Source(
-            *arcs.degree_rows(columns), np.zeros(arcs.equations), np.full(arcs.equations, _FIRM)
-        ),
-        _Source(
-            *arcs.subtour_rows(sets, columns), narrow.slacks[holds], np.full(len(sets), _SUBTOUR)
-        ),
-        _Source(
-            *cuts.on(columns),
-            state["slack"],
-            np.where(state["dual"] < -negligible, _FIRM, _IDLE_CUT),
-        ),
-        _bounds(x > EPSILON, 1, 1 - x, firm),
-        _bounds(x < 1 - EPSILON, 0, x, firm),
+class _Scratch(NamedTuple):
+    keys: Ints
+    """Cities with the same key belong to one class."""
+    examples: Ints
+    """A city of each class."""
+    sizes: Ints
+    inside: Ints
+    table: Ints
+
+
+def zero_half_cuts(lp: Relaxation, solution: Solution, narrow: NarrowSets) -> Ints:
+    """Gives their slots in the pool."""
+    arcs, state = lp.arcs, lp.state[lp.state["is_cut"] & (lp.state["slack"] < 0.9)]
+    negligible = _NEGLIGIBLE * max(solution.objective, 1) / arcs.size
+    columns, free = _columns_in_play(solution, negligible, _SPARE_ARCS_PER_CITY * arcs.size)
+    tails, heads, x = solution.tails[columns], solution.heads[columns], solution.x[columns]
+    sets, slots = np.flatnonzero(narrow.slacks > -EPSILON), state["slot"].copy()
+
+    leaving, entering = incidence(tails, arcs.size), incidence(heads, arcs.size)
+    rows = np.vstack(
+        (
+            *((leaving | entering,) if arcs.costs.symmetric else (leaving, entering)),
+            narrow.combined(leaving, sets) & narrow.combined(entering, sets),
+            packed(lp.pool.coefficients(slots, tails, heads, sparse=False) & 1),
+        )
     )
-    joined = _Source._make(np.concatenate(parts) for parts in zip(*map(list, sources), strict=True))
-    sums = odd_sums(*joined, most=20 + arcs.size // 16)
-    lp.deadline.spend(900 + sums.shape[1] * len(columns) / 800 + len(sums) * arcs.count / 100)
-    ends = np.cumsum([len(source.limits) for source in sources[:-1]])
-    of_degrees, of_sets, of_cuts, of_upper_bounds, _ = np.split(sums, ends, axis=1)
-
-    used = of_sets.any(axis=0)
-    rows = arcs.subtour_rows(sets[used]).plus(cuts)
-    table, limits = _added(np.hstack((of_sets[:, used], of_cuts)), rows)
-    table += of_degrees.take(arcs.tails, axis=1)
-    table += of_degrees.take(arcs.head_equations, axis=1)
-    table[:, columns[x > EPSILON]] += of_upper_bounds
-    limits += arcs.degree * of_degrees.sum(axis=1) + of_upper_bounds.sum(axis=1)
-    # Rounding the other odd coefficients down adds the lower bounds of their arcs.
-    small = table.max(axis=1) <= 2 * _LARGEST_COEFFICIENT
-    return Rows((table[small] >> 1).astype(np.int8), limits[small] >> 1)
-
-
-def _columns_in_play(arcs: ArcSet, solution: Solution, negligible: float) -> Ints:
-    in_play = solution.x > EPSILON / 100
-    spare = np.flatnonzero(~in_play & (solution.reduced_costs < negligible))
-    order = solution.reduced_costs[spare].argsort(kind="stable")
-    in_play[spare[order[: _SPARE_ARCS_PER_CITY * arcs.size]]] = True
-    return np.flatnonzero(in_play)
-
-
-def _bounds(which: Flags, limit: int, slacks: Floats, firm: Flags) -> _Source:
-    """x <= 1 or -x <= 0 for some columns. The sign does not matter modulo 2."""
-    columns = np.flatnonzero(which)
-    table = np.zeros((len(columns), len(which)), np.int8)
-    table[np.arange(len(columns)), columns] = 1
-    burdens = np.where(firm[columns], _FIRM_BOUND, _LOOSE_BOUND)
-    return _Source(table, np.full(len(columns), limit), slacks[columns], burdens)
-
-
-def _added(picks: Flags, rows: Rows) -> tuple[NDArray[np.int32], Ints]:
-    table = np.empty((len(picks), rows.coefficients.shape[1]), np.int32)
-    for number, pick in enumerate(picks):
-        table[number] = weighted_sum(pick.astype(np.float64), rows.coefficients)
-    return table, picks @ rows.limits
-
-
-def odd_sums(
-    coefficients: NDArray[np.int8], limits: Ints, slacks: Floats, burdens: Floats, most: int
-) -> Flags:
-    """The rows of each of some sums with less slack than 1, little burden and little in common."""
-    slacks = slacks.clip(min=0).round(5)
-    order = np.lexsort((burdens, slacks))[: np.count_nonzero(slacks < _MOST_SLACK)]
-    columns = _words(coefficients & 1)[order]
-    # A working row holds its columns, then the rows of the basis that it is made of, and its limit.
-    table = np.hstack((columns, np.zeros_like(columns), limits[order, None] & 1))
-    basis = np.full(columns.shape[1] * _WORD, -1)
-    totals = np.column_stack((slacks[order], burdens[order]))
-    _eliminate(table, basis, totals)
-
-    closing = (table[:, -1] == 1) & (totals[:, 0] < _MOST_SLACK)
-    closing[basis[basis >= 0]] = False
-    rows = np.flatnonzero(closing)
-    merits = (1 - totals[rows, 0]) / totals[rows, 1] ** 0.75
-    rows = rows[(-merits).argsort(kind="stable")[:_MOST_COMPARED]]
-    parts = table[rows, columns.shape[1] : -1]
-    unlike = _unlike(parts, most)
-    picks, slots = np.nonzero(np.unpackbits(parts[unlike].view(np.uint8), 1, bitorder="little"))
-    sums = np.zeros((len(unlike), len(limits)), bool)
-    sums[picks, order[basis[slots]]] = True
-    sums[np.arange(len(unlike)), order[rows[unlike]]] = True
-    return sums
+    counts = arcs.equations, len(sets), len(slots)
+    limits = np.concatenate(
+        (np.full(counts[0], arcs.degree), narrow.sizes[sets] - 1, lp.pool.stored.limits[slots])
+    )
+    # Each arc counts from its nearer bound. Then the firm ones can be made even at no cost.
+    high = packed(x[None] > 0.5)
+    limits += np.bitwise_count((rows & high).view(np.uint64)).sum(axis=1, dtype=np.int64)
+    loose = packed(np.ones((1, free), bool))
+    sums, members = odd_sums(
+        np.vstack((rows[:, : loose.size] & loose, incidence(np.arange(free), free))),
+        np.append(limits, np.zeros(free, np.int64)),
+        np.concatenate(
+            (np.zeros(counts[0]), narrow.slacks[sets], state["slack"], np.minimum(x, 1 - x)[:free])
+        ),
+        np.concatenate(
+            (
+                np.repeat((_FIRM, _SUBTOUR), counts[:2]),
+                np.where(state["dual"] < -negligible, _FIRM, _IDLE_CUT),
+                np.full(free, _LOOSE_BOUND),
+            )
+        ),
+        most=20 + arcs.size // 16,
+    )
+    lp.deadline.spend(900 + len(rows) * free / 800)
+    if not len(sums):
+        return sums
+    order = np.flatnonzero(members < len(rows))
+    order = order[sums[order].argsort(kind="stable")]
+    sums, members = sums[order], members[order]
+    firsts = np.flatnonzero(np.diff(sums, prepend=-1))
+    # Odd arcs near 1 need their upper bounds. Rounding down adds the lower bounds of the others.
+    bounded, odd = unpacked(np.bitwise_xor.reduceat(rows[members], firsts) & high)
+    sums = np.append(np.searchsorted(sums[firsts], sums), bounded)
+    kinds = np.append(np.repeat((_DEGREE, _SET, _CUT), counts)[members], np.full(len(odd), _ARC))
+    items = np.append(np.concatenate((np.arange(counts[0]), sets, slots))[members], odd)
+    used, items[kinds == _SET] = np.unique(items[kinds == _SET], return_inverse=True)
+    in_sets = narrow.members(used)
+    order = sums.argsort(kind="stable")
+    starts = np.searchsorted(sums[order], np.arange(len(firsts) + 1))
+    terms = _Terms(starts, kinds[order], items[order], in_sets, tails, heads, arcs.degree)
+    return _halved(lp, terms)
 
 
-def _words(bits: NDArray[np.int8]) -> Ints:
-    packed = np.zeros((len(bits), -(-bits.shape[1] // _WORD) * 8), np.uint8)
-    packed[:, : -(-bits.shape[1] // 8)] = np.packbits(bits.view(np.uint8), 1, bitorder="little")
-    return packed.view(np.int64)
+def _columns_in_play(solution: Solution, negligible: float, most_spare: int) -> tuple[Ints, int]:
+    """Those that are free to move come first, and are counted. Then those that are firmly at 1."""
+    x, reduced = solution.x, solution.reduced_costs
+    used, firm = x > EPSILON / 100, (x > 1 - EPSILON) & (reduced < -negligible)
+    spare = np.flatnonzero(~used & (reduced < negligible))
+    used[spare[reduced[spare].argsort(kind="stable")[:most_spare]]] = True
+    free = np.flatnonzero(used & ~firm)
+    return np.append(free, np.flatnonzero(firm)), len(free)
 
 
-def _unlike(parts: Ints, most: int) -> list[int]:
-    """Take the first sum, drop those that share much with it, and repeat."""
-    bits = parts.view(np.uint64)
-    sizes = np.bitwise_count(bits).sum(axis=1)
-    left, taken = np.arange(len(parts)), list[int]()
-    while len(left) and len(taken) < most:
-        first, left = left[0], left[1:]
-        taken.append(first)
-        shared = np.bitwise_count(bits[left] & bits[first]).sum(axis=1)
-        left = left[shared <= _MOST_OVERLAP * (sizes[left] + sizes[first] - shared)]
-    return taken
+def _halved(lp: Relaxation, terms: _Terms) -> Ints:
+    slots = lp.pool.take(len(terms.starts) - 1)
+    table = np.empty((MOST_CLASSES, MOST_CLASSES), np.int64)
+    scratch = _Scratch(np.empty(lp.arcs.size, np.int64), *np.empty_like(table[:3]), table)
+    written = np.zeros(len(slots), bool)
+    _write_halves(terms, lp.pool.stored, slots, scratch, written)
+    lp.pool.release(slots[~written])
+    return slots[written]
 
 
 @kernel
-def _eliminate(table: Ints, basis: Ints, totals: Floats) -> None:
-    """Rows that close an odd sum get the totals of all the rows in it."""
-    words = len(basis) // _WORD
-    for row in range(len(table)):
-        column = _reduce(table, row, basis)
-        if column >= 0:
-            basis[column] = row
-            table[row, words + column // _WORD] |= 1 << column % _WORD
-        elif table[row, -1]:
-            for word in range(words):
-                bits = table[row, words + word]
-                while bits:
-                    member = basis[word * _WORD + lowest_bit(bits)]
-                    totals[row, 0] += totals[member, 0]
-                    totals[row, 1] += totals[member, 1]
-                    bits &= bits - 1
+def _write_halves(
+    terms: _Terms, stored: Inequalities, slots: Ints, scratch: _Scratch, written: Flags
+) -> None:
+    """Those with too many classes or a large coefficient are left out."""
+    for number in range(len(slots)):
+        slot, first, stop = slots[number], terms.starts[number], terms.starts[number + 1]
+        _fill_keys(terms, first, stop, stored, scratch.keys)
+        count = _classify(scratch, stored.classes[slot])
+        if not count:
+            continue
+        limit = largest = 0
+        for term in range(first, stop):
+            kind, item = terms.kinds[term], terms.items[term]
+            limit += _add_term(terms, kind, item, stored, stored.classes[slot], count, scratch)
+        for one in range(count):
+            for other in range(count):
+                largest = max(largest, scratch.table[one, other])
+                stored.tables[slot, one, other] = scratch.table[one, other] >> 1
+        stored.limits[slot] = limit >> 1
+        written[number] = largest <= 2 * _LARGEST_COEFFICIENT
 
 
 @step
-def _reduce(table: Ints, row: int, basis: Ints) -> int:
-    """Clear the row's columns with the basis. Gives the first that it cannot clear, or -1."""
-    bits = table[row]
-    for word in range(len(basis) // _WORD):
-        while bits[word]:
-            column = word * _WORD + lowest_bit(bits[word])
-            if basis[column] < 0:
-                return column
-            pivot = table[basis[column]]
-            for place in range(len(bits)):
-                bits[place] ^= pivot[place]
-    return -1
+def _fill_keys(terms: _Terms, first: int, stop: int, stored: Inequalities, keys: Ints) -> None:
+    """A key is a 64-bit hash of the part that the city plays in each term."""
+    size, weight = len(keys), 3
+    for city in range(size):
+        keys[city] = 0
+    for term in range(first, stop):
+        kind, item = terms.kinds[term], terms.items[term]
+        weight = (weight ^ weight >> 29) * 6364136223846793005 + 1442695040888963407
+        if kind == _DEGREE:
+            keys[item % size] += 1 + item // size
+        elif kind == _SET:
+            for city in range(size):
+                keys[city] += weight * terms.sets[item, city]
+        elif kind == _CUT:
+            for city in range(size):
+                keys[city] += weight * stored.classes[item, city]
+        else:
+            keys[terms.tails[item]] += weight
+            keys[terms.heads[item]] -= weight
+
+
+@step
+def _classify(scratch: _Scratch, classes: Ints) -> int:
+    """Number the keys, the commonest as 0, and clear the table. Gives 0 if it is too small."""
+    keys, examples, sizes = scratch.keys, scratch.examples, scratch.sizes
+    count = largest = 0
+    for city in range(len(keys)):
+        number = largest if count and keys[examples[largest]] == keys[city] else 0
+        while number < count and keys[examples[number]] != keys[city]:
+            number += 1
+        if number == MOST_CLASSES:
+            return 0
+        if number == count:
+            examples[number], sizes[number] = city, 0
+            count += 1
+        classes[city] = number
+        sizes[number] += 1
+        if sizes[number] > sizes[largest]:
+            largest = number
+    examples[0], examples[largest] = examples[largest], examples[0]
+    sizes[0], sizes[largest] = sizes[largest], sizes[0]
+    for city in range(len(keys)):
+        if classes[city] == 0 or classes[city] == largest:
+            classes[city] = largest - classes[city]
+    for one in range(count):
+        for other in range(count):
+            scratch.table[one, other] = 0
+    return count
+
+
+@step
+def _add_term(
+    terms: _Terms,
+    kind: int,
+    item: int,
+    stored: Inequalities,
+    classes: Ints,
+    count: int,
+    scratch: _Scratch,
+) -> int:
+    """Add its coefficients to the table, and give its limit."""
+    table, examples, size = scratch.table, scratch.examples, len(classes)
+    if kind == _DEGREE:
+        own = classes[item % size]
+        for other in range(count if examples[own] == item % size else 0):
+            table[own, other] += item < size
+            table[other, own] += item >= size or terms.degree == 2
+        return terms.degree
+    if kind == _ARC:
+        one, other = classes[terms.tails[item]], classes[terms.heads[item]]
+        table[one, other] += 1
+        table[other, one] += terms.degree - 1
+        return 1
+    if kind == _CUT:
+        for one in range(count):
+            row = stored.tables[item, stored.classes[item, examples[one]]]
+            for other in range(count):
+                table[one, other] += row[stored.classes[item, examples[other]]]
+        return stored.limits[item]
+    held = cities = 0
+    for one in range(count):
+        if terms.sets[item, examples[one]]:
+            scratch.inside[held] = one
+            held += 1
+            cities += scratch.sizes[one]
+    for one in scratch.inside[:held]:
+        for other in scratch.inside[:held]:
+            table[one, other] += 1
+    return cities - 1

@@ -13,6 +13,9 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+WORD = 64
+"""The bits in each word of a bit set."""
+
 
 def _count_trailing_zeros(typing: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -23,6 +26,27 @@ def _count_trailing_zeros(typing: Any, word: Any) -> Any:
 
 lowest_bit: Any = intrinsic(_count_trailing_zeros)
 """The place of the lowest set bit of a word that has one, in one instruction."""
+
+
+def packed(bits: NDArray[np.int8] | NDArray[np.bool_]) -> Ints:
+    """Each row of zeros and ones as a bit set."""
+    words = np.zeros((len(bits), -(-bits.shape[1] // WORD) * 8), np.uint8)
+    words[:, : -(-bits.shape[1] // 8)] = np.packbits(bits.view(np.uint8), 1, bitorder="little")
+    return words.view(np.int64)
+
+
+def unpacked(words: Ints) -> tuple[Ints, Ints]:
+    """The row and the column of each bit that is set."""
+    bits = np.unpackbits(words.view(np.uint8), bitorder="little").view(bool)
+    return np.divmod(np.flatnonzero(bits), words.shape[1] * WORD)
+
+
+def incidence(ends: Ints, size: int) -> Ints:
+    """For each number below `size`, the bit set of the places where it stands in `ends`."""
+    words, bits = np.divmod(np.arange(len(ends)), WORD)
+    rows = np.zeros((size, -(-len(ends) // WORD)), np.int64)
+    np.add.at(rows.ravel(), ends * rows.shape[1] + words, 1 << bits)
+    return rows
 
 
 @step
