@@ -10,9 +10,16 @@ import numpy as np
 from botbench.core.level_kinds import LEVEL_KINDS
 from botbench.experiments.reporting.charts import MOST_SHOWN, Chart, line_chart, look, short_name
 from botbench.experiments.reporting.tables import Table, interval, pair_table
-from botbench.experiments.results.columns import BOT_COLUMNS, NOTHING, YES_OR_NO, Column, percent
+from botbench.experiments.results.columns import (
+    BOT_COLUMNS,
+    NOTHING,
+    YES_OR_NO,
+    Cell,
+    Column,
+    percent,
+)
 from botbench.experiments.results.records import BotRun, Experiment
-from botbench.experiments.results.scores import MEASURES, SCORE, BotStanding, Tournament
+from botbench.experiments.results.scores import MEASURES, BotStanding, Tournament
 from botbench.experiments.results.statistics import Estimate
 
 if TYPE_CHECKING:
@@ -56,7 +63,7 @@ def ranking_table(tournament: Tournament) -> Table:
         [
             str(each.rank or NOTHING),
             each.bot.name,
-            interval(each.score, SCORE.format),
+            interval(each.score, _points),
             f"{sum(run.finished for run in each.runs)}/{len(each.runs)}",
             *(column.format(column.summarise(each.runs)) for column in shown),
         ]
@@ -74,6 +81,11 @@ def ranking_table(tournament: Tournament) -> Table:
         rows,
         note,
     )
+
+
+def _points(score: float) -> str:
+    """With the fraction, since it breaks ties."""
+    return Cell(f"{score:.2g}" if 0 < abs(score) < 0.1 else f"{score:.2f}", score)
 
 
 def measure_table(tournament: Tournament) -> Table:
