@@ -11,19 +11,10 @@ from botbench.core.rules import THINKING_SECONDS
 from botbench.experiments.progress import Progress
 from botbench.experiments.results.comparison import Comparison, combined
 from botbench.experiments.results.records import REFEREE, Experiment
-from botbench.experiments.running.runner import (
-    RunOptions,
-    command_line,
-    open_runner,
-    seed_range,
-)
+from botbench.experiments.running.runner import RunOptions, command_line, open_runner, seed_range
 from botbench.experiments.running.solver_launcher import solver_launchers
 from botbench.experiments.running.solver_runs import SolverRuns
-from botbench.experiments.running.sources import (
-    Source,
-    level_conditions,
-    open_sources,
-)
+from botbench.experiments.running.sources import Source, level_conditions, open_sources
 from botbench.formats.files import AnyPath
 from botbench.formats.settings import fold
 from botbench.pddl import check_encoding
@@ -89,11 +80,12 @@ def compare(
         )
         for source in sources
     ]
+    entered = [each.contender.name for planned in experiments for each in planned.launchers]
     command = command_line(
         "compare",
         *(str(name) if is_path(name) else _class_name(name) for name in names),
         settings=settings,
-        solver=[*{each.contender.name: 0 for planned in experiments for each in planned.launchers}],
+        solver=list(dict.fromkeys(entered)),
         sizes=sizes and ",".join(map(str, sizes)),
         sweep=f"{swept}={','.join(map(str, values))}" if swept else None,
         all=all_sizes or None,
@@ -128,7 +120,7 @@ def _checked_sweep(
     key, values = next(iter(sweep.items()))
     values = list(dict.fromkeys(as_list(values)))
     if len(sweep) > 1 or not values:
-        raise InputError("sweep one parameter over some values, such as Slack=0,10,20")
+        raise InputError("sweep one parameter over some values, such as Slack=0,0.1,0.2")
     if fold(key) in map(fold, settings):
         raise InputError(f"{key} is both set and swept")
     if sizes is None:

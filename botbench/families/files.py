@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from botbench.core.errors import InputError
+from botbench.families.generated import FAMILIES
 from botbench.families.protocol import GROUP
 from botbench.planning.plugins import installed
 
@@ -22,7 +23,7 @@ def is_file_source(name: Any) -> bool:
     """A word that is neither a family nor a file is taken for a misspelt family."""
     if not isinstance(name, str):
         return isinstance(name, os.PathLike)
-    if re.search(r"\.py(:|$)", name) or name.partition("[")[0] in installed(GROUP):
+    if re.search(r"\.py(:|$)", name) or name.partition("[")[0] in (*FAMILIES, *installed(GROUP)):
         return False
     return bool(name) and (os.path.lexists(name) or any(sign in name for sign in "./\\"))
 

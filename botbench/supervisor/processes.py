@@ -3,12 +3,15 @@
 import ctypes
 import os
 import sys
+import time
 from collections import defaultdict
 from contextlib import suppress
 
 import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
+_FRESH_SECONDS = 0.02
+"""Fast runs in a row share one look at the list of processes."""
 
 
 def adopt_orphans() -> None:
@@ -40,7 +43,7 @@ class ProcessTree:
         self._root = root
         self._members: dict[int, psutil.Process] = {}
         self._seen: set[int] = set()
-        self._newest = b""
+        self._fresh_until = 0.0
 
     @property
     def members(self) -> list[psutil.Process]:
@@ -48,11 +51,9 @@ class ProcessTree:
         return list(self._members.values())
 
     def refresh(self) -> None:
-        with suppress(OSError):
-            newest = read_proc("loadavg").rpartition(b" ")[2]
-            if newest == self._newest:  # The last process id that was given out.
-                return
-            self._newest = newest
+        if time.monotonic() < self._fresh_until:
+            return
+        self._fresh_until = time.monotonic() + _FRESH_SECONDS
         pids = set(psutil.pids())
         self._members = {pid: each for pid, each in self._members.items() if pid in pids}
         children = defaultdict(list)

@@ -8,10 +8,11 @@ import numpy as np
 import psutil
 import pytest
 
-from botbench import InputError, compare, load_problem
+from botbench import Answer, InputError, TourProblem, compare, load_problem
 from botbench.experiments.progress import Progress
-from botbench.experiments.running import fingerprints, machine
+from botbench.experiments.running import fingerprints, machine, sources
 from botbench.families.generated import GeneratedFamily
+from botbench.families.protocol import ListedInstance
 from botbench.planning.registry import resolve
 from tests.experiments.support import (
     busy_core,
@@ -278,6 +279,7 @@ assert len(cores) == 2 and len(set(cores)) == min(2, len(os.sched_getaffinity(0)
         ({"sizes": [1, -2]}, "sizes must be"),
         ({"sizes": [1, 10**9]}, "size 1000000000"),
         ({"family": "gone.tsp"}, "gone.tsp: No such file"),
+        ({"family": "flood[Slack=0.1]"}, "given with --set"),
         ({"family": []}, "name at least one"),
         ({"reuse": True, "rerun": True}, "not both"),
         ({"family": "flood", "sweep": {"Slak": [0, 1]}}, "did you mean Slack"),
@@ -300,3 +302,22 @@ def test_bad_input_is_named_and_leaves_no_folder(tmp_path, options, cause):
     with pytest.raises(InputError, match=cause):
         compare(**{"solvers": "labels", "sizes": [1], "out": tmp_path / "out"} | options)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_suite_is_run_whole_and_a_better_plan_is_announced(monkeypatch):
+    def listed(family, size):
+        line = TourProblem([[abs(a - b) for a in range(size)] for b in range(size)])
+        known = Answer("feasible", [0, 2, 1, *range(3, size)])
+        name = f"{family}-{size}"
+        return ListedInstance(
+            name=name, family=family, size=size, seed=7, load=lambda: line, known=known
+        )
+
+    suite = [listed("maze", 30), listed("maze", 31), listed("maze-directed", 4)]
+    monkeypatch.setattr(sources, "SUITES", ["lines"])
+    monkeypatch.setattr(sources, "suite_instances", lambda name: suite)
+    total = compare("lines", "held-karp", budget=60)
+    assert [part.family for part in total.parts] == ["maze", "maze-directed"]
+    assert [run.solved for run in total.runs] == [False, False, True]
+    [record] = total.records
+    assert "maze-directed-4" in record

@@ -11,15 +11,9 @@ from botbench.core.errors import InputError
 from botbench.experiments.results.comparison import Comparison, summarise_comparison
 from botbench.experiments.results.records import Experiment, Instance, Record, SolverRun
 from botbench.experiments.running.jobs import Job
-from botbench.experiments.running.runner import (
-    Runner,
-    command_line,
-)
+from botbench.experiments.running.runner import Runner, command_line
 from botbench.experiments.running.solver_launcher import SolverLauncher
-from botbench.experiments.running.sources import (
-    InstanceSpec,
-    Source,
-)
+from botbench.experiments.running.sources import InstanceSpec, Source
 from botbench.formats.files import AnyPath
 from botbench.planning.kinds import KINDS, save_problem
 from botbench.planning.protocol import Status
@@ -161,9 +155,9 @@ class SolverRuns:
             "budget": launcher.budget,
             "memory": launcher.memory_mb,
         }
-        has_run = status not in (Status.UNAVAILABLE, Status.UNSUPPORTED)
+        is_fault = status.is_fault and status is not Status.UNAVAILABLE
         found, line = {}, None
-        if self.out is not None and has_run and (status.is_fault or not spec.arguments):
+        if self.out is not None and (is_fault or not spec.arguments):
             stem = re.sub(r"\W+", "-", spec.name)[-60:].strip("-")
             file = Path(self.out, "failed-inputs", f"{stem}-{job.instance.digest[:8]}.json")
             self._unsaved[file] = job.content.problem

@@ -22,6 +22,7 @@ from botbench.experiments.running.fingerprints import own_code
 from botbench.families.files import is_file_source, read_each
 from botbench.families.generated import FAMILIES, GeneratedFamily
 from botbench.families.protocol import GROUP, ListedInstance, PluginFamily
+from botbench.families.suite import SUITES, suite_instances
 from botbench.formats.files import naming, read_bytes
 from botbench.formats.levels import level_text
 from botbench.formats.settings import fold
@@ -31,8 +32,6 @@ from botbench.planning.plugins import find
 from botbench.planning.protocol import Answer, Status
 from botbench.planning.result import judge
 
-SUITES: dict[str, str] = {}
-suite_instances: Any = None
 BATCH_BYTES = 256 * 2**20
 """Problems are held in memory up to about this size."""
 
@@ -174,6 +173,8 @@ def _generated(
 
 
 def _plugin(name: Any, sizes: list[int] | None) -> Source:
+    if isinstance(name, str) and (base := name.partition("[")[0]) in FAMILIES:
+        raise InputError(f"{name}: the parameters of {base} are given with --set")
     plugin = find(name, GROUP, built_in=[*FAMILIES, *SUITES])
     family = PluginFamily(plugin)
     recipe = uuid.uuid4().hex  # Only its problems can tell whether it has changed.
