@@ -10,7 +10,8 @@ from botbench.core.errors import InputError
 
 _SOURCES = (
     "A family (water, flood, marsh, moat, maze, ... or file.py:Class), a suite (detours-v1), "
-    "or files and folders of problems, levels and TSPLIB instances. Default: water."
+    "or files and folders of problems, levels and TSPLIB instances. Default: overview, which "
+    "is a few solvers on short ladders of water and moat; with --solver, --sizes or --set, water."
 )
 
 
@@ -45,7 +46,10 @@ def command(
     reuse: experiment.Reuse = False,
     rerun: experiment.Rerun = False,
     memory: options.Memory = 4096,
-    jobs: experiment.Jobs = 1,
+    jobs: Annotated[
+        int | None,
+        Option("--jobs", metavar="N", help="Runs at once. Default: 1, or 2 for the overview."),
+    ] = None,
     scheduler: experiment.Scheduler = None,
     out: experiment.Out = experiment.DEFAULT_OUT,
     as_json: options.Json = False,
@@ -53,11 +57,16 @@ def command(
     """Compare solvers on families, a suite, or files."""
     from botbench.experiments.compare import compare
     from botbench.experiments.reporting.solver_tables import remarks, terminal_tables
+    from botbench.experiments.running.machine import usable_cores
+    from botbench.families.generated import OVERVIEW
     from botbench.formats.settings import read_settings
 
+    sources = sources or ["water" if solvers or sizes or settings else OVERVIEW]
+    if jobs is None:
+        jobs = min(2, len(usable_cores())) if sources == [OVERVIEW] else 1
     with experiment.watching(as_json) as progress:
         comparison = compare(
-            sources or "water",
+            sources,
             solvers,
             sizes=None if sizes is None else _ladder(sizes),
             seeds=seeds,

@@ -15,6 +15,7 @@ from botbench.experiments.running.runner import RunOptions, command_line, open_r
 from botbench.experiments.running.solver_launcher import solver_launchers
 from botbench.experiments.running.solver_runs import SolverRuns
 from botbench.experiments.running.sources import Source, level_conditions, open_sources
+from botbench.families.generated import OVERVIEW
 from botbench.formats.files import AnyPath
 from botbench.formats.settings import fold
 from botbench.pddl import check_encoding
@@ -24,6 +25,8 @@ from botbench.planning.registry import resolve
 from botbench.supervisor.worker import DEFAULT_MEMORY_MB
 
 LADDER_SEEDS = 3
+OVERVIEW_SOLVERS = ("labels", "greedy", "fast-downward", "cp-sat", "didppy", "lama-first", "lmcut")
+"""A few of each scope, so that the overview takes only a couple of minutes."""
 
 
 def compare(
@@ -67,7 +70,8 @@ def compare(
     sources = open_sources(names, sizes, listed_seeds, graph, variants, options.progress.note)
     limits: dict[str, Any] = {"budget": float(budget), "encoding": encoding, "memory_mb": memory_mb}
     named = [] if solvers is None else as_list(solvers)
-    launchers = solver_launchers(named, seeds=len(ladder_seeds), **limits)
+    chosen = named or (OVERVIEW_SOLVERS if names == [OVERVIEW] else None)
+    launchers = solver_launchers(chosen, seeds=len(ladder_seeds), **limits)
     [referee] = solver_launchers([replace(resolve("auto"), name=REFEREE)])
     experiments = [
         SolverRuns(

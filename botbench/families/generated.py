@@ -95,6 +95,10 @@ FAMILIES = {
     ),
 }
 
+OVERVIEW = "overview"
+OVERVIEW_LADDERS = {"water": (2, 8, 32, 128, 512, 2048, 8192), "moat": _doubling(4, 128)}
+"""The source that `botbench compare` takes by default: an easy family and a hard one."""
+
 
 def family_level(
     family: str, size: int, seed: int, settings: Mapping[str, Any] | None = None

@@ -55,7 +55,8 @@ def remarks(comparison: Comparison) -> list[str]:
     lines = _first_few([f"Contradiction: {each}" for each in comparison.contradictions])
     lines += _first_few(comparison.records)
     for standing in comparison.standings:
-        if run := next((r for r in standing.runs if r.failed and r.status != "timeout"), None):
+        failures = (run for run in standing.runs if run.failed and run.status != "timeout")
+        if run := next((run for run in failures if run.message or run.status != "gave_up"), None):
             where = "" if run.status == "unavailable" else f" on {run.instance or run.family}"
             message = " ".join(run.message.split())
             lines.append(f"{run.solver}: {run.status}{where}: {message}".removesuffix(": "))

@@ -20,7 +20,7 @@ from botbench.experiments.results.comparison import grouped
 from botbench.experiments.results.records import Record, SolverRun, digest
 from botbench.experiments.running.fingerprints import own_code
 from botbench.families.files import is_file_source, read_each
-from botbench.families.generated import FAMILIES, GeneratedFamily
+from botbench.families.generated import FAMILIES, OVERVIEW, OVERVIEW_LADDERS, GeneratedFamily
 from botbench.families.protocol import GROUP, ListedInstance, PluginFamily
 from botbench.families.suite import SUITES, suite_instances
 from botbench.formats.files import naming, read_bytes
@@ -116,6 +116,9 @@ def open_sources(
     for name in (name for index, name in enumerate(names) if name not in names[:index]):
         if isinstance(name, str) and name in FAMILIES:
             sources += [_generated(name, sizes, graph, each) for each in settings]
+        elif isinstance(name, str) and name == OVERVIEW:
+            for (family, ladder), each in product(OVERVIEW_LADDERS.items(), settings):
+                sources.append(_generated(family, sizes or list(ladder), graph, each))
         elif isinstance(name, str) and name in SUITES:
             sources += _suite(name, sizes, seeds)
         elif not is_file_source(name):
@@ -175,7 +178,7 @@ def _generated(
 def _plugin(name: Any, sizes: list[int] | None) -> Source:
     if isinstance(name, str) and (base := name.partition("[")[0]) in FAMILIES:
         raise InputError(f"{name}: the parameters of {base} are given with --set")
-    plugin = find(name, GROUP, built_in=[*FAMILIES, *SUITES])
+    plugin = find(name, GROUP, built_in=[*FAMILIES, OVERVIEW, *SUITES])
     family = PluginFamily(plugin)
     recipe = uuid.uuid4().hex  # Only its problems can tell whether it has changed.
 
