@@ -20,7 +20,7 @@ from botbench.core.errors import InputError, did_you_mean
 from botbench.core.limits import MAX_CITIES, MAX_COORDINATE
 from botbench.core.ranges import Floats
 from botbench.core.tour import TourProblem
-from botbench.formats.files import AnyPath, naming, read_text
+from botbench.formats.files import naming
 
 _FIELDS = StandardProblem.fields_by_keyword
 _KEYWORD = re.compile(r"\n[ \t]*+([A-Za-z_]\w*+)[ \t]*+:?")
@@ -36,10 +36,6 @@ class _Entry(NamedTuple):
 
 
 _Entries = dict[str, _Entry]
-
-
-def read_tsplib(path: AnyPath) -> TourProblem:
-    return parse_tsplib(read_text(path), path)
 
 
 def parse_tsplib(text: str, name: object) -> TourProblem:

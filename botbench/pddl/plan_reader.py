@@ -180,8 +180,3 @@ def _step(problem: DetourProblem, action: _Action) -> Step:
             "was the plan made for another problem or graph?"
         )
     return ["move", first]
-
-
-def read_plan(problem: DetourProblem, text: str) -> list[Step]:
-    """All the actions in the text, as one plan."""
-    return _plan(problem, list(_lines(text)))
