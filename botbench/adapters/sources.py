@@ -67,7 +67,7 @@ def _read(path: AnyPath) -> Level | Problem:
             return parse_tsplib(content.decode(), path)
         if suffix == ".json":
             return _from_document(parse_document(content))
-        return parse_matrix(content)
+        return parse_matrix(content, path)
 
 
 def _from_document(document: Any) -> Level | Problem:

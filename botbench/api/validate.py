@@ -49,7 +49,9 @@ def validate(source: Any, plan: Any, *, graph: str | None = None) -> Validation:
             faults.append(f"on the {name} graph, {fault}" if has_two_graphs else str(fault))
         else:
             return Validation(True, price.cost, price.detours, checked_on)
-    return Validation(False, graph=graph, message="; ".join(faults))
+    is_empty = text is not None and not text.strip()
+    message = "the file is empty" if is_empty else "; ".join(faults)
+    return Validation(False, graph=graph, message=message)
 
 
 def _cheapest_in(path: AnyPath, text: str, problem: Problem) -> Any:

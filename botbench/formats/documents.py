@@ -22,6 +22,7 @@ Model = TypeVar("Model", bound="BaseModel")
 
 _SMALL_BYTES = 2**20
 _MOST_KEYS = 100
+_ROOT_CAUSES = ("extra_forbidden", "finite_number")
 _MOST_CONTAINERS = {b"{": 2 * limits.MAX_MEDKITS, b"[": limits.MAX_EDGES + 2 * limits.MAX_NODES}
 """In what is parsed without a type, such as a level's items or its nav graph."""
 _INFINITY = b"1e999999"
@@ -173,8 +174,10 @@ def validated(model: type[Model], fields: Any) -> Model:
 
 def _first_fault(model: type["BaseModel"], error: "ValidationError") -> str:
     # A misspelt key also makes the right one missing, and the misspelling is the cause.
-    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
+    # A NaN fails as each type of a union, and only one of those errors says why.
+    fault = min(error.errors(), key=lambda fault: fault["type"] not in _ROOT_CAUSES)
+    keys = (key for key in fault["loc"] if key not in ("bool", "int", "float"))
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
     cause = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "extra_forbidden":
         cause = "unknown key"

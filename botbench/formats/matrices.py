@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import math
 import re
 import reprlib
@@ -20,6 +21,7 @@ _SPARE = 50
 """Rows and columns for titles, labels and margins."""
 _LONGEST_LINE = 200 * MAX_CITIES
 _TOO_LARGE = f"larger than the limit of {MAX_CITIES:,} cities"
+_LABELS_OR_DISTANCES = "the first row and column may be labels or distances; put 0 on the diagonal"
 _SAMPLED_CELLS = 50_000
 _EMPTY, _WORD, _AMBIGUOUS = math.nan, -math.inf, -1.0
 """What stands in the table of numbers for a cell that gives no distance."""
@@ -37,10 +39,12 @@ def parse_npy(content: bytes) -> TourProblem:
     return TourProblem(matrix)
 
 
-def parse_matrix(content: bytes) -> TourProblem:
+def parse_matrix(content: bytes, name: object) -> TourProblem:
     """Rows are where a leg starts. Labels are optional, and one triangle stands for both."""
     sheet = _Sheet(content)
     top, left = _labels(sheet.numbers)
+    if top and left:
+        _check_numeric_labels(sheet.numbers[1:, 0], sheet.numbers[0, 1:], name)
     matrix = sheet.numbers[top:, left:].copy()
     if matrix.shape[0] != matrix.shape[1]:
         if _mostly_words(sheet.numbers):
@@ -60,7 +64,12 @@ def parse_matrix(content: bytes) -> TourProblem:
     )
     column_names = [name.strip() for name in sheet.cells(0)[-size:]] if top else []
     order = _column_order(row_names, column_names) or list(range(size))
-    matrix = _completed(matrix[:, order])
+    matrix = matrix[:, order]
+    if (matrix == 0).any(axis=1).all() and np.ptp(np.nan_to_num(matrix.diagonal().clip(0))):
+        raise InputError(
+            "every row has a 0, but not on the diagonal; put rows and columns in the same order"
+        )
+    matrix = _completed(matrix)
     for row, column in np.argwhere(~(matrix >= 0))[:1]:
         raise sheet.fault(top + row, left + order[column])
     names = row_names or column_names
@@ -191,11 +200,25 @@ def _labels(numbers: Floats) -> tuple[int, int]:
     if rows == columns > 1 and not top and not left and not numbers[0, 0] > _WORD:
         if not np.array_equal(numbers[0, 0], numbers[1, 1], equal_nan=True):
             return 1, 1
-        if rows > 2 and (np.diff([numbers[0, 1:], numbers[1:, 0]]) == 1).all():
-            raise InputError(
-                "the first row and column may be labels or distances; put 0 on the diagonal"
-            )
+        if rows > 2 and _count_up(numbers[0, 1:], numbers[1:, 0]):
+            raise InputError(_LABELS_OR_DISTANCES)
     return top, left
+
+
+def _count_up(*labels: Floats) -> bool:
+    return all((np.diff(each) == 1).all() for each in labels)
+
+
+def _check_numeric_labels(rows: Floats, columns: Floats, name: object) -> None:
+    """A matrix without labels looks just like this once its first cell is spoilt."""
+    if not np.isfinite([*rows, *columns]).all() or _count_up(rows, columns):
+        return
+    if set(rows) != set(columns) or len(set(rows)) < len(rows):
+        raise InputError(_LABELS_OR_DISTANCES)
+    logging.getLogger("botbench").warning(
+        "%s: the first row and column are taken for labels; if they are distances, start with 0",
+        name,
+    )
 
 
 def _mostly_words(numbers: Floats) -> int:

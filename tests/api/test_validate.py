@@ -45,6 +45,11 @@ def test_a_faulty_tour_stays_invalid(tmp_path, text):
     assert not botbench.validate(SQUARE, tmp_path / "tour.txt")
 
 
+def test_an_empty_file_is_called_empty(tmp_path):
+    (tmp_path / "tour.txt").write_text("\n")
+    assert botbench.validate(SQUARE, tmp_path / "tour.txt").message == "the file is empty"
+
+
 def test_a_word_in_a_tour_is_bad_input(tmp_path):
     (tmp_path / "tour.txt").write_text("0 1\ntwo 3")
     with pytest.raises(botbench.InputError, match=r"tour\.txt: line 2: 'two'"):

@@ -24,6 +24,7 @@ def test_a_saved_level_opens_whole(tmp_path):
     ("change", "cause"),
     [
         ({"format": 2}, "newer"),
+        ({"parameters": {"Slack": float("nan")}}, "parameters.Slack: .* a finite number"),
         ({"rooom": 1}, "did you mean room"),
         ({"starts": [{"node": 999}]}, r"starts\[0\]: there is no nav point 999"),
         ({"starts": [{"node": 10**30}]}, r"starts\[0\]"),

@@ -15,7 +15,7 @@ CITIES = ("Köln", "Brno, CZ", "Łódź")
 
 
 def parse(text):
-    return parse_matrix(text.replace("/", "\n").encode())
+    return parse_matrix(text.replace("/", "\n").encode(), "m.csv")
 
 
 @pytest.mark.parametrize(
@@ -66,17 +66,26 @@ def test_one_triangle_stands_for_both(text):
         (",a,b,sum/a,0,1,1/b,2,0,2/sum,2,1,3", "line 4: these are totals"),
         ("5/7,3", "the cell is empty"),
         (",1,2/1,,3/2,3,", "may be labels or distances"),
+        ("#REF!,2,5/4,0,3/1,7,0", "may be labels or distances"),
+        ("5,2,0/3,0,2/0,3,5", "put rows and columns in the same order"),
         (",a,b,c/b,0,1,1/a,1,0,1/d,1,1,0", "the labels do not match"),
         ("(define (domain x))", "not JSON, TSPLIB or a matrix of numbers: it starts with"),
         ("type octile/height 2/width 2/map/../..", "it starts with 'type octile'"),
         ("0," * 6000, "limit of 5,000 cities"),
         ("0/" * 6000, "limit of 5,000 cities"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_what_is_faulty_or_ambiguous_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
         parse(text)
+
+
+def test_labels_that_could_be_distances_are_not_taken_in_silence(caplog):
+    assert parse(",0,1/0,0,5/1,5,0").names == ("0", "1")
+    assert not caplog.text
+    assert parse(",30,45/30,0,5/45,5,0").names == ("30", "45")
+    assert "m.csv: the first row and column are taken for labels" in caplog.text
 
 
 def test_labels_name_the_cities(tmp_path):
