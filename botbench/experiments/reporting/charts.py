@@ -68,6 +68,11 @@ def look(rank: int) -> dict[str, Any]:
     return {"color": COLOURS[rank % len(COLOURS)], "marker": _MARKERS[rank % len(_MARKERS)]}
 
 
+def looks(names: Sequence[str]) -> list[dict[str, Any]]:
+    """By name and not by rank, so that the same solvers look the same in every chart."""
+    return [look(sorted(names).index(name)) for name in names]
+
+
 def short_name(name: str) -> str:
     name = printable(name)
     if len(name) <= _LONGEST_NAME:
@@ -82,8 +87,8 @@ def line_chart(
     curves = curves[:MOST_SHOWN]
     axes = axes or figure.subplots()
     handles = []
-    for rank, (_, x, y) in enumerate(curves):
-        options: dict[str, Any] = {"markevery": 1 + len(x) // 40} | look(rank) | style
+    for own, (_, x, y) in zip(looks([name for name, _, _ in curves]), curves, strict=True):
+        options: dict[str, Any] = {"markevery": 1 + len(x) // 40} | own | style
         handles += axes.plot(x, y, **UNCLIPPED, **options)
     if handles and not figure.legends:
         names = [short_name(name) for name, _, _ in curves]

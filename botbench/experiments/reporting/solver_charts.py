@@ -17,7 +17,7 @@ from botbench.experiments.reporting.charts import (
     UNCLIPPED,
     Chart,
     line_chart,
-    look,
+    looks,
     short_name,
 )
 from botbench.experiments.reporting.solver_tables import deepest_text, reached_sizes
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 
 _PALE, _GREY = "#a9cfe8", "#555555"
 _HOLLOW = "A hollow mark is a size that is only partly solved."
+_GOALS = (("To the first plan", "seconds", "solved"), ("To a proof", "proof_seconds", "proved"))
+"""A panel's title, the score that is its time, and the one that tells whether it was reached."""
 
 
 def ranking_chart(comparison: Comparison) -> Chart:
@@ -58,7 +60,7 @@ def size_charts(comparison: Comparison) -> list[Chart]:
 
 
 def cactus_chart(comparison: Comparison) -> Chart:
-    caption = "Cactus plot: how many instances each solver solves in a given time."
+    caption = "Cactus plot: how many instances each solver solves, and proves, in a given time."
     return Chart("cactus", caption, partial(_draw_cactus, comparison))
 
 
@@ -112,13 +114,17 @@ def _label_times(axis: Axis) -> None:
     axis.axes.minorticks_off()
 
 
-def _time_axis(axes: Axes, comparison: Comparison, label: str) -> None:
-    budget = comparison.experiment.conditions["budget"]
-    times = [time for line in axes.lines for time in np.asarray(line.get_ydata()) if time > 0]
-    axes.set(ylim=(min([*times, budget / 10]) / 1.5, budget * 2), yscale="log", ylabel=label)
-    _label_times(axes.yaxis)
-    axes.axhline(budget, color=_GREY, linestyle=":", linewidth=1)
-    axes.text(0.01, budget, "budget", transform=axes.get_yaxis_transform(), va="bottom")
+def _time_axis(panels: Sequence[Axes], comparison: Comparison, label: str) -> None:
+    """The one that the panels share."""
+    budget, first = comparison.experiment.conditions["budget"], panels[0]
+    lines = (np.asarray(line.get_ydata()) for axes in panels for line in axes.lines)
+    least = min(line[line > 0].min(initial=budget / 10) for line in (*lines, np.zeros(0)))
+    first.set(ylim=(least / 1.5, budget * 2), yscale="log", ylabel=label)
+    _label_times(first.yaxis)
+    first.text(0.01, budget, "budget", transform=first.get_yaxis_transform(), va="bottom")
+    for axes, (title, _, _) in zip(panels, _GOALS, strict=True):
+        axes.axhline(budget, color=_GREY, linestyle=":", linewidth=1)
+        axes.set_title(title, fontsize="medium")
 
 
 def _draw_ranking(comparison: Comparison, figure: Figure) -> None:
@@ -150,8 +156,13 @@ def _draw_ranking(comparison: Comparison, figure: Figure) -> None:
 
 
 def _by_size(
-    figure: Figure, comparison: Comparison, score: str, summary: Callable[[list[float]], float]
-) -> Axes:
+    figure: Figure,
+    axes: Axes,
+    comparison: Comparison,
+    score: str,
+    summary: Callable[[list[float]], float],
+    goal: str = "solved",
+) -> None:
     curves, partly = [], []
     for standing in comparison.ranked[:MOST_SHOWN]:
         points, hollow = {}, {}
@@ -159,38 +170,44 @@ def _by_size(
             values = [value for each in scores if (value := getattr(each, score)) is not None]
             if values and math.inf not in values:
                 points[size] = summary(values)
-                if not all(each.solved for each in scores):
+                if not all(getattr(each, goal) for each in scores):
                     hollow[size] = points[size]
         curves.append((standing.solver.name, list(points), list(points.values())))
         partly.append((list(hollow), list(hollow.values())))
-    axes = line_chart(figure, curves)
-    for rank, (sizes, values) in enumerate(partly):
-        axes.plot(sizes, values, **look(rank), mfc="white", ms=6, ls="", **UNCLIPPED)
-    _size_axis(axes, comparison)
-    return axes
+    line_chart(figure, curves, axes)
+    for own, marks in zip(looks([name for name, _, _ in curves]), partly, strict=True):
+        axes.plot(*marks, **own, mfc="white", ms=6, ls="", **UNCLIPPED)
+    _size_axis(axes, comparison, most_ticks=14 // len(figure.axes))
 
 
 def _draw_time(comparison: Comparison, figure: Figure) -> None:
-    axes = _by_size(figure, comparison, "seconds", median)
-    _time_axis(axes, comparison, "Median time of the solved runs")
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, (_, time, goal) in zip(panels, _GOALS, strict=True):
+        _by_size(figure, axes, comparison, time, median, goal)
+    _time_axis(panels, comparison, "Median time")
 
 
 def _draw_cost(comparison: Comparison, figure: Figure) -> None:
-    axes = _by_size(figure, comparison, "gap", fmean)
+    axes = figure.subplots()
+    _by_size(figure, axes, comparison, "gap", fmean)
     axes.set_ylim(0, max(axes.get_ylim()[1] if axes.dataLim.ymax > 0 else 0, 0.01))
     axes.yaxis.set_major_formatter(lambda gap, _: percent(gap))
     axes.set_ylabel("Mean cost above the best known")
 
 
 def _draw_cactus(comparison: Comparison, figure: Figure) -> None:
-    curves = []
-    for standing in comparison.ranked:
-        times = np.sort([score.seconds or 0 for score in standing.scores.values() if score.solved])
-        curves.append((standing.solver.name, np.arange(1, len(times) + 1), times))
-    axes = line_chart(figure, curves)
-    _time_axis(axes, comparison, "Time allowed for each instance")
-    axes.locator_params("x", integer=True)
-    axes.set(xlim=(0, max(axes.get_xlim()[1], 1)), xlabel="Instances solved")
+    panels = figure.subplots(1, 2, sharex=True, sharey=True)
+    for axes, (_, time, goal) in zip(panels, _GOALS, strict=True):
+        curves = []
+        for standing in comparison.ranked:
+            reached = (score for score in standing.scores.values() if getattr(score, goal))
+            times = np.sort([getattr(score, time) for score in reached])
+            curves.append((standing.solver.name, np.arange(1, len(times) + 1), times))
+        line_chart(figure, curves, axes)
+        axes.set_xlabel(f"Instances {goal}")
+    _time_axis(panels, comparison, "Time allowed for each instance")
+    axes.locator_params("x", integer=True, nbins=5)
+    axes.set_xlim(0, max(axes.get_xlim()[1], 1))
 
 
 def _plans(run: SolverRun) -> Sequence[tuple[float, float]]:
@@ -261,7 +278,7 @@ def _draw_scatter(comparison: Comparison, pair: Sequence[SolverStanding], figure
     edge = 2.5 * comparison.experiment.conditions["budget"]
     fastest = np.nanmin(seconds, initial=edge / 25) / 1.5
     time.set(xscale="log", yscale="log", xlim=(fastest, edge), ylim=(fastest, edge))
-    _scatter(time, seconds, edge, "Time")
+    _scatter(time, seconds, edge, "Time to the first plan")
     time.locator_params(numticks=5)
     _label_times(time.xaxis)
     _label_times(time.yaxis)

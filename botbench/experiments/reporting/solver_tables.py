@@ -30,11 +30,6 @@ _RANKING_HEADERS = (
     "Rank", "Solver", "Scope", "Quality", "Solved", "Proved", "Agile", "Deepest", "Plan cost",
 )  # fmt: skip
 _DEEPEST_SIGNS = {"*": "* means most seeds but not all", "+": "+ is the largest size given"}
-_PAIRED = (
-    Column("solved", "Solved", YES_OR_NO, better="higher"),
-    Column("quality", "Quality", SHARE, better="higher"),
-    Column("seconds", "Time", TIME, better="lower"),
-)
 
 
 def terminal_tables(comparisons: Sequence[Comparison]) -> list[Table]:
@@ -210,7 +205,13 @@ def gap_table(comparison: Comparison) -> Table:
 
 def solver_pair_table(comparison: Comparison) -> Table:
     scores = {standing.solver.name: standing.scores for standing in comparison.ranked}
-    return pair_table(scores, _PAIRED, "on each instance; for time, on those that both solved.")
+    budget = comparison.experiment.conditions["budget"]
+    columns = (
+        Column("solved", "Solved", YES_OR_NO, better="higher"),
+        Column("quality", "Quality", SHARE, better="higher"),
+        Column("seconds", "First plan", TIME, better="lower", at_most=budget),
+    )
+    return pair_table(scores, columns, "on each instance; for time, on those that both solved.")
 
 
 def instance_table(comparison: Comparison) -> Table:

@@ -58,8 +58,8 @@ class Column:
     """Takes the value from the `Result` or `Outcome`, in place of an attribute."""
     derive: Callable[[Any], Any] | None = None
     """Takes it from the stored run instead, so that earlier runs have it too."""
-    at_most: str = ""
-    """The column that it cannot exceed."""
+    at_most: str | float = ""
+    """The column or the number that it cannot exceed."""
     counts_failures: bool = False
     """Whether a mean takes in the runs that failed."""
     default: Any = None
@@ -86,6 +86,8 @@ class Column:
 
     def limit(self, runs: Iterable[Any]) -> float:
         """The largest value that is possible in these runs."""
+        if not isinstance(self.at_most, str):
+            return self.at_most
         if self.at_most:
             return max((getattr(run, self.at_most) or math.inf for run in runs), default=math.inf)
         return 1 if self.unit in (SHARE, YES_OR_NO) else math.inf

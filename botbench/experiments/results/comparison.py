@@ -53,6 +53,7 @@ class Best(NamedTuple):
 
     cost: float
     finder: str
+    """Of several, the quickest."""
     proved: bool
     detours: int | None
 
@@ -65,6 +66,8 @@ class InstanceScore(NamedTuple):
     quality: float = 0.0
     agile: float = 0.0
     seconds: float | None = None
+    """Until its first valid plan, or its proof that there is none. An anytime solver ends later."""
+    proof_seconds: float | None = None
     gap: float | None = None
     """The share by which its plan is dearer than the best known: infinite if that costs 0."""
 
@@ -278,7 +281,7 @@ def _cheapest(runs: list[SolverRun]) -> Best | None:
     plans = [run for run in runs if run.solved]
     if not plans:
         return None
-    run = min(plans, key=lambda run: run.cost)
+    run = min(plans, key=lambda run: (run.cost, run.seconds))
     proved = any(each.status == "optimal" and not _dearer(each.cost, run.cost) for each in plans)
     return Best(run.cost, run.solver, proved, run.detours)
 
@@ -320,6 +323,7 @@ def _scores(
     for run in runs:
         if (place := run.place) not in scores:
             continue
+        gap: float | None
         if run.solved:
             least = best[place].cost
             quality, gap = 1.0, 0.0
@@ -327,10 +331,12 @@ def _scores(
                 quality, gap = least / run.cost, run.cost / least - 1 if least else math.inf
             proved = run.status == "optimal" and not gap
             first = run.seconds if run.first_plan_seconds is None else run.first_plan_seconds
-            agile = _agile(first, budget)
-            scores[place] = InstanceScore(True, proved, quality, agile, run.seconds, gap)
         elif run.status == "unsolvable" and place not in best:
-            scores[place] = InstanceScore(True, True, 1.0, _agile(run.seconds, budget), run.seconds)
+            proved, quality, first, gap = True, 1.0, run.seconds, None
+        else:
+            continue
+        times = first, run.seconds if proved else None
+        scores[place] = InstanceScore(True, proved, quality, _agile(first, budget), *times, gap)
     return scores
 
 

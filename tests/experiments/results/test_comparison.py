@@ -70,6 +70,20 @@ def test_agile_goes_by_the_first_plan(times, agile):
     assert summary(run("a", cost=1, **times)).standings[0].agile == pytest.approx(agile)
 
 
+def test_an_anytime_solver_is_timed_at_its_first_plan_and_a_proof_at_its_end():
+    times = {"cost": 1, "seconds": 0.9, "first_plan_seconds": 0.1}
+    both = summary(run("anytime", **times), run("exact", status="optimal", **times))
+    found = {name: next(iter(own.values())) for name, own in scores(both, "scores").items()}
+    assert (found["anytime"].seconds, found["anytime"].proof_seconds) == (0.1, None)
+    assert (found["exact"].seconds, found["exact"].proof_seconds) == (0.1, 0.9)
+
+
+def test_a_difference_in_time_stays_within_the_budget():
+    runs = [run("a", seed=seed, cost=1, seconds=0.001) for seed in range(2)]
+    runs += [run("b", seed=seed, cost=1, seconds=0.1 + 0.8 * seed) for seed in range(2)]
+    assert solver_pair_table(summary(*runs)).rows[0][-1] == "-499 ms [-1 s, 1 s]"
+
+
 def test_deepest_is_the_largest_size_with_most_seeds_solved():
     costs = {1: (5, None, None), 2: (5, 5, None), 4: (5, None, None)}
     runs = [run("a", size, *each) for size in costs for each in enumerate(costs[size])]

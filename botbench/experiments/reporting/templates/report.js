@@ -17,7 +17,7 @@ function timeAxis(values, budget) {
   for (let power = Math.ceil(Math.log10(low)); 10 ** power < edge; power++) ticks.push(10 ** power);
   return {
     ticks,
-    title: "Time",
+    title: "Time to the first plan",
     share: (seconds) => Math.log(Math.max(seconds, low) / low) / Math.log(edge / low),
     text: (seconds) => seconds < 1 ? `${+(1000 * seconds).toPrecision(3)} ms` : `${+seconds.toPrecision(3)} s`,
   };
