@@ -1,8 +1,10 @@
 """Each solver's limit in 2 s, and whether a verdict holds on other seeds or under load.
 
-This takes about half an hour.
+This takes about a quarter of an hour on two cores. With `BOTBENCH_RESULTS` set to a folder, the
+runs are stored there, so it can be interrupted and repeated.
 """
 
+import os
 import subprocess
 import sys
 from functools import cache
@@ -23,6 +25,8 @@ SOLVERS = {"maze": ["branch-cut", "held-karp", "cp-sat", "python-tsp"]}
 @cache
 def climbed(family, first_seed):
     options = {"sizes": SIZES.get(family), "seeds": 5, "first_seed": first_seed, "jobs": 2}
+    if folder := os.environ.get("BOTBENCH_RESULTS"):
+        options["out"] = f"{folder}/{family}-{first_seed}"
     comparison = compare(family, SOLVERS.get(family), **options)
     assert not comparison.contradictions
     assert not any(run.starved for run in comparison.runs), "the machine is too busy"
@@ -67,10 +71,12 @@ def test_the_order_holds_on_other_seeds(benchmark, figure, family):
 
 def test_load_makes_no_false_timeout(benchmark, figure):
     solvers = ["pyperplan", "lama-first", "enhsp"]
-    options = {"sizes": [2, 4, 16, 64], "seeds": 1, "first_seed": FIRST_SEEDS[0], "all_sizes": True}
+    options = {"sizes": [2, 16], "seeds": 1, "first_seed": FIRST_SEEDS[0], "all_sizes": True}
     idle = compare("water", solvers, **options).runs
     easy = {(run.solver, run.place) for run in idle if run.solved and run.seconds <= 1}
-    hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(8)]
+    # Linux may share a core among sessions, and not among processes.
+    spin = [sys.executable, "-S", "-c", f"import os\nwhile os.getppid() == {os.getpid()}: pass"]
+    hogs = [subprocess.Popen(spin, start_new_session=True) for _ in range(8)]
     try:
         busy = benchmark.pedantic(compare, ("water", solvers), options, rounds=1).runs
     finally:

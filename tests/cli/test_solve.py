@@ -10,6 +10,7 @@ from tests.core.problems import CORRIDOR_FILE, CORRIDOR_PLAN
 
 FIELDS = {
     "file", "solver", "status", "cost", "bound", "detours",
+    "cpu_seconds", "peak_mb", "first_plan_seconds", "improvements", "disturbed",
     "seconds", "prepare_seconds", "stats", "plan", "message",
 }  # fmt: skip
 

@@ -63,7 +63,9 @@ def busy_core(processes=2):
     spin = (
         f"import os\nos.sched_setaffinity(0, [{core}])\nwhile os.getppid() == {os.getpid()}: pass"
     )
-    hogs = [subprocess.Popen([sys.executable, "-S", "-c", spin]) for _ in range(processes)]
+    # Linux may share a core among sessions, and not among processes.
+    command = [sys.executable, "-S", "-c", spin]
+    hogs = [subprocess.Popen(command, start_new_session=True) for _ in range(processes)]
     try:
         yield core
     finally:

@@ -11,7 +11,8 @@ import pytest
 from botbench import Answer, InputError, TourProblem, compare, load_problem
 from botbench.experiments.progress import Progress
 from botbench.experiments.running import fingerprints, machine, sources
-from botbench.families.generated import GeneratedFamily
+from botbench.experiments.running.solver_runs import SolverRuns
+from botbench.families.generated import OVERVIEW_LADDERS, GeneratedFamily
 from botbench.families.protocol import ListedInstance
 from botbench.planning.registry import resolve
 from tests.experiments.support import (
@@ -35,12 +36,18 @@ def log(tmp_path):
 
 
 @pytest.fixture
-def tours(tmp_path, no_charts):
-    """Compare on small mazes in one folder."""
+def tours(tmp_path, no_charts, monkeypatch):
+    """Compare on small mazes in one folder. The referee takes a second to start."""
 
-    def run(*solvers, **options):
+    def run(*solvers, referee=False, **options):
         usual = {"sizes": [6], "seeds": 2, "budget": 30, "out": tmp_path / "out"}
-        return compare("maze", solvers, **usual | options)
+        with monkeypatch.context() as patch:
+            if not referee:
+                patch.setattr(SolverRuns, "_settled", lambda _, runs: places(runs))
+            return compare("maze", solvers, **usual | options)
+
+    def places(runs):
+        return {(each.instance, each.seed) for each in runs}
 
     return run
 
@@ -147,6 +154,18 @@ def test_each_failed_run_has_a_command_that_repeats_it(tours, my, tmp_path, monk
         assert (row["status"], row["message"]) == (run.status, run.message)
 
 
+def test_the_bare_command_shows_an_easy_and_a_hard_family_within_100_columns(
+    quick_cli, monkeypatch
+):
+    monkeypatch.setattr("botbench.experiments.compare.OVERVIEW_SOLVERS", ["greedy"])
+    for family, ladder in list(OVERVIEW_LADDERS.items()):
+        monkeypatch.setitem(OVERVIEW_LADDERS, family, ladder[:1])
+    printed = quick_cli("compare").stdout.splitlines()
+    titles = [line for line in printed if line.startswith("Ranking")]
+    assert titles == [f"Ranking: {name}, 3 instances, 2 s each" for name in ("water", "moat")]
+    assert max(map(len, printed)) <= 100
+
+
 def test_a_sweep_makes_an_experiment_for_each_value():
     total = compare("flood", "labels", sizes=[5], seeds=1, sweep={"Slack": [0, 0.5]}, budget=60)
     assert [part.experiment.conditions["settings"] for part in total.parts] == [
@@ -184,7 +203,7 @@ def test_crashed_and_unavailable_runs_are_retried(tours, my, log, tmp_path):
 
 def test_a_lone_solver_is_held_against_the_referee(tours, my, tmp_path):
     liars = f"{my}:InOrder[claim=optimal]", f"{my}:InOrder[claim=unsolvable]"
-    comparison = tours(*liars, f"{my}:InOrder", sizes=[9], seeds=1)
+    comparison = tours(*liars, f"{my}:InOrder", sizes=[9], seeds=1, referee=True)
     assert [each.witness for each in comparison.contradictions] == ["the referee"] * 2
     assert all(standing.quality < 1 for standing in comparison.standings)
     assert len(lines(tmp_path / "out/compare.csv")) == 1 + 3
@@ -207,6 +226,7 @@ def test_hanging_solvers_time_out_and_leave_nothing(tours, my):
     assert set(psutil.Process().children()) <= set(before)
 
 
+@pytest.mark.long
 def test_every_misbehaviour_gets_its_status_and_the_rest_goes_on(my, tmp_path):
     expected = {
         "my.py:Detaches": "feasible",

@@ -22,6 +22,7 @@ def test_the_known_optima_are_those_of_exhaustive_search():
         assert cheapest_cost(case.problem) == case.optimum, case.name
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("info", solvers(), ids=lambda info: info.name)
 def test_every_built_in_conforms(info):
     if info.unavailable:

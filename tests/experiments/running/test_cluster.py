@@ -22,6 +22,7 @@ from tests.experiments.support import (
 )
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.long
 
 
 class Dask:

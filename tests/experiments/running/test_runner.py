@@ -40,6 +40,7 @@ def places(command):
 EVERY_PLACE = [(size, seed) for size in (6, 7) for seed in range(10)]
 
 
+@pytest.mark.long
 def test_after_kills_at_random_moments_every_run_is_stored_once(launch, tmp_path):
     log, rng = tmp_path / "log", random.Random(0)
     solver = f"InOrder[log={log},sleep=0.05]"
