@@ -150,15 +150,17 @@ def summarise_comparison(
     wrong, standings = {each.solver for each in contradictions}, []
     for solver in solvers:
         if own := by_solver.get(solver.name):
-            own = [run for run in own if run.place in common or solver.name not in given]
+            if given.get(solver.name, common) != common:
+                own = [run for run in own if run.place in common]
             scores = _scores(own, places, best, experiment.conditions["budget"])
             standings.append(_standing(solver, own, scores, solver.name in wrong))
-    records = [line for rivals in by_place.values() for line in _records(rivals, given, best)]
+    of_suite = by_place.values() if experiment.suite else ()
+    records = [line for rivals in of_suite for line in _records(rivals, given, best)]
     return Comparison(
         experiment=experiment,
         standings=_ranked(standings, given),
         contradictions=contradictions,
-        records=records if experiment.suite else [],
+        records=records,
         places=places,
         best=best,
     )

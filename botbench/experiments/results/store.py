@@ -14,6 +14,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from botbench.core.errors import Failure, InputError
@@ -160,7 +161,7 @@ class Store:
         )
         rows = self._db.execute(query, (experiment.id,))
         return [
-            StoredRun(name, instances[instance, seed], machine, json.loads(record))
+            StoredRun(name, instances[instance, seed], machine, _record(record))
             for name, instance, seed, machine, record in rows
         ]
 
@@ -177,6 +178,14 @@ class Store:
 
     def _read(self, query: str, *values: Any) -> list[Any]:
         return [json.loads(text) for (text,) in self._db.execute(query, values)]
+
+
+def _record(text: str) -> Any:
+    """msgspec is three times as fast, but refuses half a surrogate pair in a solver's message."""
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        return json.loads(text)
 
 
 def _json(part: Experiment | Contender) -> str:

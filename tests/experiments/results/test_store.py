@@ -6,6 +6,7 @@ import pytest
 from botbench import InputError, report
 from botbench.experiments.results.records import Contender, Experiment, Instance
 from botbench.experiments.results.store import open_store, taking_turns
+from tests.experiments.reporting.stores import fill
 
 EXPERIMENT = Experiment("compare", "water", {})
 
@@ -52,6 +53,13 @@ def test_a_file_that_cannot_be_read_is_named_and_left_alone(tmp_path, spoil, cau
     with pytest.raises(InputError, match=cause):
         report(tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_record_that_strict_json_refuses_comes_back_whole(tmp_path):
+    record = {"status": "crashed", "message": "half a pair: \ud800", "bound": float("inf")}
+    fill(tmp_path, ["a"], [1], [0], record=lambda *_: record)
+    with open_store(tmp_path) as store:
+        assert store.current_runs(store.experiments()[0])[0].record == record
 
 
 def test_a_folder_is_used_by_one_experiment_at_a_time(tmp_path):
