@@ -6,6 +6,7 @@ fields, which builds nothing, and then reads each table by its type, up to the f
 
 import json
 from collections import Counter
+from types import GenericAlias
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -114,7 +115,7 @@ def _wrong_type(place: str, error: msgspec.ValidationError) -> InputError:
 
 def _table(key: str, value: msgspec.Raw, columns: int, most_rows: int) -> Any:
     _check_rows(key, value, most_rows)
-    row: Any = tuple[(float,) * columns]
+    row: Any = GenericAlias(tuple, (float,) * columns)
     return np.array(msgspec.json.decode(value, type=list[row])).reshape(-1, columns)
 
 

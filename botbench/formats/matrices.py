@@ -49,7 +49,7 @@ def parse_matrix(content: bytes, name: object) -> TourProblem:
     if matrix.shape[0] != matrix.shape[1]:
         if _mostly_words(sheet.numbers):
             raise sheet.not_a_matrix()
-        words = (matrix == _WORD) & ~np.eye(*matrix.shape, dtype=bool)
+        words = (matrix == _WORD) & (np.eye(len(matrix), matrix.shape[1]) == 0)
         for row, column in np.argwhere(words)[:1]:
             raise sheet.fault(top + row, left + column)
         raise InputError(

@@ -100,7 +100,8 @@ def _idle_and_stolen(core: int | None) -> tuple[float, float]:
 
 
 def _read(processes: list[psutil.Process]) -> _Reading:
-    cpu_seconds, peak_bytes, threads = 0.0, 0, {}
+    cpu_seconds, peak_bytes = 0.0, 0
+    threads: dict[str, tuple[float, float]] = {}
     for process in processes:
         with suppress(psutil.Error, OSError):
             each = _read_linux(process.pid) if sys.platform == "linux" else _read_anywhere(process)

@@ -95,8 +95,9 @@ def ranking_table(comparison: Comparison) -> Table:
     parts = comparison.parts or [comparison]
     if left_out := sum(len({run.place for run in part.runs if run.starved}) for part in parts):
         notes.append(f"Instances left out because a busy machine disturbed a run: {left_out}.")
+    count = len(comparison.places)
     title = (
-        f"Ranking: {comparison.family}, {len(comparison.places):,} instances, "
+        f"Ranking: {comparison.family}, {count:,} instance{'s' * (count != 1)}, "
         f"{duration(experiment.conditions['budget'])} each"
     )
     return Table(title, headers, rows, "\n".join(notes))

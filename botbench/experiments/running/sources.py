@@ -238,7 +238,7 @@ def _files(
         problem = as_problem(opened, graph, file)
         seconds = time.perf_counter() - began
         found = opened.certificate if isinstance(opened, Level) else None
-        return _prepared(problem, seconds, found and Answer(Status.FEASIBLE, found.plan))
+        return _prepared(problem, seconds, Answer(Status.FEASIBLE, found.plan) if found else None)
 
     specs, kinds, held_bytes = [], set(), 0
     for file, made in read_each(paths, read, tell):
@@ -255,7 +255,7 @@ def _files(
 
 def _checked_sizes(sizes: Any) -> list[int]:
     given = list(sizes) if isinstance(sizes, Iterable) else []
-    if not given or not all(isinstance(size, Integral) and size >= 0 for size in given):
+    if not given or not all(isinstance(size, Integral) and int(size) >= 0 for size in given):
         raise InputError(f"sizes must be whole numbers from 0 up, such as 1,2,4, not {sizes!r:.60}")
     return sorted(set(map(int, given)))
 
