@@ -137,12 +137,14 @@ def test_zoom_goes_to_the_pointer_within_limits_by_any_device(page):
 
 
 @pytest.mark.parametrize("screen", [(360, 600), (667, 340)])
-def test_play_is_in_view_on_a_phone(page, screen):
+def test_play_the_whole_level_and_whole_readouts_are_in_view_on_a_phone(page, screen):
     script = f"""{HELPERS}
     const play = find("#play")[0].getBoundingClientRect();
     return [play.bottom <= page.innerHeight, box().height >= 100,
-      page.document.documentElement.scrollWidth <= page.innerWidth];"""
-    assert observed(page, script, *screen) == [True] * 3
+      page.document.documentElement.scrollWidth <= page.innerWidth,
+      camera.scale === value("fittingScale")(map),
+      find("#bots div").every((line) => line.scrollHeight <= line.clientHeight + 1)];"""
+    assert observed(page, script, *screen) == [True] * 5
 
 
 def test_a_real_episode_plays_on_its_floors(tmp_path):

@@ -75,7 +75,10 @@ function drawCross(pen, x, y, colour) {
   stroke(pen, colour, 2);
 }
 
-function drawText(pen, text, x, y, colour, align = "left") {
+// Words that are centred on a spot in view stay wholly in view.
+function drawText(pen, text, x, y, colour, align = "center") {
+  const half = pen.measureText(text).width / 2, width = pen.canvas.clientWidth;
+  if (align === "center" && 0 <= x && x <= width) x = Math.min(Math.max(x, half), width - half);
   Object.assign(pen, { textAlign: align, strokeStyle: "#fffc", lineWidth: 3, fillStyle: colour });
   pen.strokeText(text, x, y);
   pen.fillText(text, x, y);
@@ -178,13 +181,13 @@ function drawPast(view, bot) {
   const fall = falls.at(-1), capture = upTo(bot.captures, time).at(-1);
   if (isRecent(fall)) {
     const [x, y] = project(fall.x, fall.y);
-    drawText(pen, fall.detail, x, y - 10, bot.colour, "center");
+    drawText(pen, fall.detail, x, y - 10, bot.colour);
   }
   if (isRecent(capture)) {
     const [x, y] = project(capture.x, capture.y);
     traceCircle(pen, x, y, 18);
     stroke(pen, bot.colour, 3);
-    drawText(pen, "captured", x, y - 23, bot.colour, "center");
+    drawText(pen, "captured", x, y - 23, bot.colour);
   }
 }
 
@@ -197,7 +200,7 @@ function drawBot({ pen, project, floor, time, radius }, bot) {
   const place = placeOf(bot, time), [x, y] = project(place.x, place.y);
   if (place.floor !== floor) return;
   drawBody(pen, x, y, radius, bot.colour, stateOf(bot, time));
-  if (hasStopped(bot, time)) drawText(pen, bot.fault, x, y + radius + 14, INK, "center");
+  if (hasStopped(bot, time)) drawText(pen, bot.fault, x, y + radius + 14, INK);
 }
 
 function drawFlag({ pen, project, floor, time, size, radius }, flag) {
@@ -220,7 +223,7 @@ function drawHealth(canvas, time) {
   for (let tick = 0; tick * step <= end; tick++) {
     pen.moveTo(x(tick * step), CHART.top);
     pen.lineTo(x(tick * step), base + 3);
-    drawText(pen, `${+(tick * step).toFixed(3)} s`, x(tick * step), base + 15, INK, "center");
+    drawText(pen, `${+(tick * step).toFixed(3)} s`, x(tick * step), base + 15, INK);
   }
   stroke(pen, "#d5d9df", 1);
   for (const health of [0, mostHealth]) drawText(pen, health, CHART.left - 4, y(health) + 4, INK, "right");
@@ -236,7 +239,7 @@ function drawHealth(canvas, time) {
   for (const fall of allFalls) {
     const half = pen.measureText(fall.detail).width / 2;
     if (x(fall.time) - half < free) continue;
-    drawText(pen, fall.detail, x(fall.time), base - 13, fall.colour, "center");
+    drawText(pen, fall.detail, x(fall.time), base - 13, fall.colour);
     free = x(fall.time) + half + 8;
   }
   pen.fillStyle = INK;

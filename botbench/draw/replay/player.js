@@ -165,6 +165,7 @@ ui.watched.parentNode.hidden = replay.bots.length < 2;
 ui.time.max = end;
 buildLegend();
 listEvents();
+show(); // The words under the map take their room before the level is fitted.
 fitLevel(ui.map);
 if (camera.scale < SMALLEST_USEFUL_SCALE) {
   camera.scale = CLOSE_SCALE;
