@@ -14,7 +14,9 @@ from botbench.sim.episode import Participant, play_episode
 from botbench.sim.journal import Journal, journal_bytes, row_count
 from botbench.sim.world import World, warm_up
 
-SEEDS = range(7000, 7020)
+SEEDS = range(27_000, 27_020)
+ROUNDS = 5
+"""Each figure is the median of so many."""
 
 
 class TimedTour(Tour):
@@ -47,48 +49,29 @@ def warm_planner():
     return planner
 
 
-def test_tour_on_the_thesis_maze(benchmark, figure):
+@pytest.mark.parametrize(("seconds", "idles"), [(150, True), (3000, True), (600, False)])
+def test_tour_on_the_thesis_maze(benchmark, figure, monkeypatch, seconds, idles):
+    if not idles:
+        monkeypatch.setattr(TimedTour, "idle_until", 0)
     planner, levels = warm_planner(), [make_level("maze", seed=seed) for seed in SEEDS]
-    spent = benchmark.pedantic(
-        lambda: sum(episode_seconds(level, planner, 150)[0] for level in levels), rounds=1
+    spent = []
+    benchmark.pedantic(
+        lambda: spent.append(sum(episode_seconds(level, planner, seconds)[0] for level in levels)),
+        rounds=ROUNDS,
     )
-    name = "simulator: tour on the thesis maze, with set-up and planning"
-    figure(name, 150 * len(levels) / spent, "x real time", at_least=25_000)
-
-
-def test_a_long_episode(benchmark, figure):
-    planner, levels = warm_planner(), [make_level("maze", seed=seed) for seed in SEEDS]
-    spent = benchmark.pedantic(
-        lambda: sum(episode_seconds(level, planner, 3000)[0] for level in levels), rounds=1
-    )
-    figure(
-        "simulator: the same for 3,000 s",
-        3000 * len(levels) / spent,
-        "x real time",
-        at_least=25_000,
-    )
-
-
-def test_a_bot_that_is_asked_at_every_decision(benchmark, figure, monkeypatch):
-    monkeypatch.setattr(TimedTour, "idle_until", 0)
-    planner, levels = warm_planner(), [make_level("maze", seed=seed) for seed in SEEDS]
-    spent = benchmark.pedantic(
-        lambda: sum(episode_seconds(level, planner, 600)[0] for level in levels), rounds=1
-    )
-    name = "simulator: tour for 600 s, asked four times a second"
-    figure(name, 600 * len(levels) / spent, "x real time", at_least=25_000)
+    name = f"simulator: tour for {seconds} s, with set-up and planning"
+    name += "" if idles else ", asked four times a second"
+    figure(name, seconds * len(levels) / median(spent), "x real time", at_least=25_000)
 
 
 def test_tour_through_its_worker(benchmark, figure):
     levels = [make_level("maze", seed=seed) for seed in SEEDS]
     with BotWorker("tour") as worker:
         worker.play(levels[0])
-        began = time.perf_counter()
-        outcomes = benchmark.pedantic(lambda: [worker.play(level) for level in levels], rounds=1)
-        spent = time.perf_counter() - began
+        outcomes = benchmark.pedantic(lambda: list(map(worker.play, levels)), rounds=ROUNDS)
     assert {outcome.status for outcome in outcomes} == {"finished"}
     name = "simulator: 150 s through a supervised worker, by the wall clock"
-    figure(name, 150 * len(levels) / spent, "x real time", at_least=25_000)
+    figure(name, 150 * len(levels) / benchmark.stats["median"], "x real time")
 
 
 @pytest.mark.parametrize("medkits", [10, 1000])

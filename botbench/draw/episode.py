@@ -13,7 +13,7 @@ from botbench.formats.files import AnyPath, replacing
 LABELS = {
     "time": "Time (s)",
     "health": "Health",
-    "deaths": "Deaths",
+    "deaths": "Deaths and respawns",
     "distance": "Distance (units)",
     "score": "Flags captured",
 }
@@ -21,6 +21,7 @@ LABELS = {
 
 def draw_episode(kind: str, bot: str, columns: Mapping[str, ndarray], path: AnyPath) -> None:
     across, up = LEVEL_KINDS[kind].chart
+    columns = {**columns, "deaths": columns["deaths"] + columns["respawns"]}  # As in the thesis.
     figure = Figure(figsize=(6.4, 3.2), layout="constrained")
     axes = figure.subplots()
     # A dot marks the end, since a bot that neither scores nor dies draws no line at all.

@@ -13,6 +13,7 @@ import numpy as np
 from botbench.core.known_map import KnownMap
 from botbench.core.rules import DECISION_SECONDS
 from botbench.sim.journal import NOBODY, Journal, repeated_rows
+from botbench.sim.observer import Sample
 from botbench.sim.protocol import Bot, as_commands
 from botbench.sim.world import Player, World
 
@@ -83,7 +84,7 @@ def play_episode(
             (advance or world.run_until)(time)
         for participant in playing:
             player = participant.player
-            journal.add(participant.number, player.sample(), participant.thought)
+            journal.add(participant.number, sample := player.sample(), participant.thought)
             participant.thought = 0.0
             if deciding and time < participant.leaves_at:
                 try:
@@ -101,12 +102,14 @@ def play_episode(
         if (
             is_alone
             and playing[0].idle_until > time
-            and (passed := _pass_idle_decisions(playing[0], seconds, journal))
+            and (passed := _pass_idle_decisions(playing[0], sample, seconds, journal))
         ):
             next(islice(moments, passed - 1, None))
 
 
-def _pass_idle_decisions(participant: Participant, seconds: float, journal: Journal) -> int:
+def _pass_idle_decisions(
+    participant: Participant, last: Sample, seconds: float, journal: Journal
+) -> int:
     """Let the compiled step write the samples while the bot has nothing to decide."""
     player, world = participant.player, participant.player.world
     until = min(participant.idle_until, participant.leaves_at, seconds - DECISION_SECONDS)
@@ -115,9 +118,9 @@ def _pass_idle_decisions(participant: Participant, seconds: float, journal: Jour
     count = ceil(min((until - world.time) / DECISION_SECONDS, _MOST_IDLE_DECISIONS)) - 1
     if count < 1 or player.events:
         return 0
-    rows = repeated_rows(participant.number, player.sample(), count)
+    rows = repeated_rows(participant.number, last, count)
     passed = world.run_while_quiet(rows)
-    journal.add_rows(rows[:passed])
+    journal.add_rows(participant.number, rows[:passed])
     return passed
 
 

@@ -3,7 +3,6 @@
 Samples go to memory that two processes share. Events are few, and go to a file as lines of JSON.
 """
 
-import json
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from struct import Struct
 from typing import IO, Literal, NamedTuple
 
 import numpy as np
+from msgspec import json
 from numpy.typing import NDArray
 
 from botbench.core.rules import DECISION_SECONDS, RESPAWN_SECONDS
@@ -50,6 +50,9 @@ class GameEvent(NamedTuple):
         return self.time + RESPAWN_SECONDS
 
 
+_EVENTS = json.Decoder(tuple[int, GameEvent])
+
+
 def row_count(seconds: float, interval: float) -> int:
     """The most rows that one bot can add to the journal."""
     extra = 0 if interval % DECISION_SECONDS == 0 else ceil(seconds / interval)
@@ -76,15 +79,14 @@ class Journal:
         self._count += 1
         _HEAD.pack_into(self._memory, 0, self._count, bot)
 
-    def add_rows(self, rows: NDArray[np.void]) -> None:
-        """More rows of the bot that had the last one."""
+    def add_rows(self, bot: int, rows: NDArray[np.void]) -> None:
         offset = _HEAD.size + self._count * _ROW.size
         self._memory[offset : offset + rows.nbytes] = rows.tobytes()
         self._count += len(rows)
-        self.hand_to(self.head()[1])
+        self.hand_to(bot)
 
     def add_event(self, bot: int, event: GameEvent) -> None:
-        self._events.write(f"{json.dumps([bot, *event])}\n".encode())
+        self._events.write(json.encode((bot, event)) + b"\n")
 
     def hand_to(self, bot: int) -> None:
         _HEAD.pack_into(self._memory, 0, self._count, bot)
@@ -99,12 +101,8 @@ class Journal:
     def events_of(self, bot: int) -> list[GameEvent]:
         """In the order of time."""
         self._events.seek(0)
-        rows = map(json.loads, self._events.read().split(b"\n")[:-1])
-        events = (
-            GameEvent(time, kind, tuple(position), detail)
-            for whose, time, kind, position, detail in rows
-            if whose == bot
-        )
+        whole_lines = self._events.read().rpartition(b"\n")[0]
+        events = (event for whose, event in _EVENTS.decode_lines(whole_lines) if whose == bot)
         return sorted(events, key=lambda event: event.time)
 
 

@@ -37,6 +37,8 @@ class Sample(NamedTuple):
     """1 while it stands on nothing."""
     flag: int = 0
     """1 while it carries the enemy's flag."""
+    respawns: int = 0
+    """Lives that were given up."""
 
 
 class Observer:
@@ -81,22 +83,22 @@ class Odometer:
         self._islands = np.reshape(islands, (-1, 6))
         self._visited = np.zeros(len(self._islands), np.bool_)
         self._last: Sample | None = None
-        self._respawned = False
+        self._respawns = 0
 
     def respawned(self) -> None:
-        """The way from the last sample to the next was not run."""
-        self._respawned = True
+        """It gave up its life, so the way from the last sample to the next was not run."""
+        self._respawns += 1
 
     def sample(self, time: float, position: Point, health: int, deaths: int, score: int) -> Sample:
         x, y, z = position
         last = self._last
         distance = last.distance if last else 0.0
-        if last and last.deaths == deaths and last.health > 0 and not self._respawned:
+        if last and (last.deaths, last.respawns) == (deaths, self._respawns) and last.health > 0:
             distance += hypot(x - last.x, y - last.y)
-        self._respawned = False
         self._visited |= islands_under(self._islands, position)
         visited = int(self._visited.sum())
-        self._last = Sample(time, health, deaths, distance, score, visited, x, y, z)
+        counts = health, deaths, distance, score, visited
+        self._last = Sample(time, *counts, x, y, z, respawns=self._respawns)
         return self._last
 
 

@@ -128,7 +128,7 @@ class Observation(NamedTuple):
     view: View = View()
 
     def happened(self, kind: EventKind) -> bool:
-        return bool(self.events) and any(event.kind == kind for event in self.events)
+        return kind in [event.kind for event in self.events]
 
 
 @runtime_checkable

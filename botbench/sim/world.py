@@ -184,7 +184,7 @@ class Player(Body):
 
     def reset(self) -> None:
         """Forget everything and begin again."""
-        self.deaths = self.captures = 0
+        self.deaths = self.respawns = self.captures = 0
         self.first_death = inf
         self.events: list[Event] = []
         self.alive = False
@@ -207,6 +207,7 @@ class Player(Body):
         self.alive = False
         self._life[0] = 0, False
         self.deaths += cause != "respawn"
+        self.respawns += cause == "respawn"
         self.first_death = min(self.first_death, time)
         self.events.append(Event("died", time, cause=cause))
         self.record(time, "died", self.position, cause)
@@ -254,8 +255,10 @@ class Player(Body):
 
     def sample(self) -> Sample:
         health, distance, islands, x, y, z, grounded = self._record.item()
-        counts = health, self.deaths, distance, self.captures, islands
-        return Sample(self.world.time, *counts, x, y, z, 1 - grounded, 1 if self.flag else 0)
+        return Sample(
+            self.world.time, health, self.deaths, distance, self.captures, islands,
+            x, y, z, 1 - grounded, 1 if self.flag else 0, self.respawns,
+        )  # fmt: skip
 
     def apply_event(self, time: float, kind: int, index: int, amount: int) -> None:
         """Act on one event from the compiled step."""

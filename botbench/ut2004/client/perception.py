@@ -57,7 +57,8 @@ class Perception:
             self._health = rules.FULL_HEALTH
         elif kind == "died":
             self._deaths, self._has_flag = self._deaths + (cause != "respawn"), False
-            self._odometer.respawned()
+            if cause == "respawn":
+                self._odometer.respawned()
         elif kind == "picked_up":
             if (item := self._declared.item_numbers.get(message.text("Id"))) is None:
                 return
