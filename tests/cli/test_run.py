@@ -48,7 +48,7 @@ def test_a_file_in_the_way_is_refused_before_the_episode(cli):
     assert "maze.json is a file, not a folder" in done.stderr
 
 
-def test_with_debug_a_breakpoint_stops_in_the_bot(tmp_path):
+def test_with_debug_a_breakpoint_stops_in_the_bot(cli, tmp_path):
     (tmp_path / "stops.py").write_text(
         "class Stops:\n    def start(self, known_map, seed):\n        answer = 6 * 7\n"
         "        breakpoint()\n        pass\n    def act(self, observation): pass\n"
@@ -56,3 +56,4 @@ def test_with_debug_a_breakpoint_stops_in_the_bot(tmp_path):
     command = [sys.executable, "-m", "botbench", "run", "maze.json", "--bot=stops.py", "--debug"]
     done = subprocess.run(command, cwd=tmp_path, input=b"p answer\nc\n", capture_output=True)
     assert done.returncode == 0 and b"(Pdb) 42" in done.stdout and b"score 0" in done.stdout
+    assert "--debug" in cli("run", "maze.json", "--bot=stops.py", status=1).stderr

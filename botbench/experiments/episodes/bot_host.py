@@ -155,7 +155,7 @@ class EpisodeHost:
         self._planner = None
 
     def play(self, request: Request, journal: Journal) -> Played:
-        loaded, self._kinds = set(sys.modules), set()
+        loaded, self._kinds = len(sys.modules), set()
         random.seed(request.seed)
         np.random.seed(request.seed % 2**32)
         with ExitStack() as stack:
@@ -166,7 +166,7 @@ class EpisodeHost:
                         bots[number] = self._load(request, number, journal, stack)
             journal.hand_to(NOBODY)
             plans = self._play(request, bots, journal, stack) if request.level else {}
-        fresh = (name for name in list(sys.modules) if name not in loaded)
+        fresh = list(sys.modules)[loaded:]
         shared = (name for name in fresh if name.partition(".")[0] in SHARED_LIBRARIES)
         return Played(plans, tuple(shared), tuple(self._kinds))
 
@@ -270,6 +270,8 @@ class EpisodeHost:
             raise KeyboardInterrupt from None
         if isinstance(error, InvalidCommand | InputError):
             status, message = "crashed" if isinstance(error, InputError) else "invalid", str(error)
+        elif type(error).__name__ == "BdbQuit":
+            status, message = "crashed", "breakpoint() works only under `botbench run --debug`"
         else:
             status, message = fault_from(error, bot.file)
         self._send(("fault", (number, BotFault(str(status), message, _traceback(error)))))
