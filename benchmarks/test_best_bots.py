@@ -9,7 +9,7 @@ from botbench.bots.interval import Interval
 from botbench.generators.catalog import make_level
 from tests.bots.arena import episode, events
 
-FIRST_SEED = 9000
+FIRST_SEED = 24_000
 GRAVITIES = [500, 950, 2000, 3500, 5000, 6500, 8000]
 
 
@@ -39,13 +39,18 @@ def estimate(figure):
     return record
 
 
-def test_the_harsh_maze(standings, figure, estimate):
-    bots = standings("maze", ["survivor", "nearest", "tour"], {"DamagePerSec": 5}, 600, seeds=100)
-    for name, bot in bots.items():
-        target = 75 if name == "survivor" else None
-        estimate(f"drain 5: {name} never dies", bot.never_died, at_least=target)
-    slowest = max(run.slowest_decision for run in bots["survivor"].runs)
+def test_survivor_in_the_harsh_maze(standings, benchmark, figure, estimate):
+    [bot] = standings("maze", ["survivor"], {"DamagePerSec": 5}, 600, seeds=100).values()
+    estimate("drain 5: survivor never dies", bot.never_died, at_least=75)
+    figure("survivor, 100 episodes of 600 s", benchmark.stats["max"], "s", at_most=60)
+    slowest = max(run.slowest_decision for run in bot.runs)
     figure("survivor, slowest decision", slowest, "s", at_most=2)
+
+
+def test_others_in_the_harsh_maze(standings, estimate):
+    others = ["survivor[cut_corners=false]", "nearest", "tour"]
+    for name, bot in standings("maze", others, {"DamagePerSec": 5}, 600, seeds=100).items():
+        estimate(f"drain 5: {name} never dies", bot.never_died)
 
 
 def test_the_thesis_maze(standings, estimate):
@@ -69,8 +74,9 @@ def test_lava(standings, figure, gravity):
         figure(f"{label} deaths (mean {deaths.mean.value:.2f})", deaths.median, at_most=most)
         label += f" share of islands (mean {share.mean.value:.1%})"
         figure(label, 100 * share.median, "%", at_least=least)
-    distance = bots["interval"].scores["distance"].median
-    figure(f"gravity {gravity}: interval's median distance", distance)
+    for measure in ("distance", "islands"):
+        median = bots["interval"].scores[measure].median
+        figure(f"gravity {gravity}: interval's median {measure}", median)
 
 
 def test_lava_with_a_drain_and_medkits(standings, figure, estimate):

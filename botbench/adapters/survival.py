@@ -8,10 +8,10 @@ from botbench.core import rules
 from botbench.core.errors import InputError
 from botbench.core.known_map import KnownMap
 from botbench.core.level import Travel
-from botbench.core.ranges import Floats
+from botbench.core.ranges import Floats, matches
 from botbench.core.rules import HEALS, HEALS_UP_TO
 from botbench.core.survival import HORIZON_SECONDS, SurvivalProblem
-from botbench.navigation.paths import Paths, with_shortcuts
+from botbench.navigation.paths import Paths
 
 MOST_POINTS = 4000
 MOST_MEDKITS = 24
@@ -27,7 +27,7 @@ def survival_problem(known: KnownMap, horizon: float = HORIZON_SECONDS) -> Survi
     if not known.drain:
         raise InputError("a survival problem needs a drain; set DamagePerSec above 0")
     start = known.starts[0].node
-    task = SurvivalTask(known, start, cut_corners=False, nearby_only=False)
+    task = SurvivalTask(known, start, nearby_only=False)
     return task.problem(start, rules.FULL_HEALTH, np.zeros(len(known.items)), horizon)
 
 
@@ -35,13 +35,14 @@ class SurvivalTask:
     """A life that begins at nav point `start`. Paths are those that lose the least health.
 
     `known` is the map that they run on, and `medkits` are indices into its items.
+    Given a `clearance`, the paths cut corners.
     """
 
     def __init__(
-        self, known: KnownMap, start: int, cut_corners: bool = True, nearby_only: bool = True
+        self, known: KnownMap, start: int, clearance: float | None = None, nearby_only: bool = True
     ) -> None:
         known = _around(known, start, MOST_POINTS if nearby_only else len(known.points))
-        self.known = known = with_shortcuts(known) if cut_corners else known
+        self.known = known = known if clearance is None else with_shortcuts(known, clearance)
         ticks = np.ceil(_seconds(known) / TICK)
         self.costs = (ticks + np.rint(_wading(known) / known.drain / TICK)) * TICKS_SPAN + ticks
         self._paths = Paths(known, self.costs)
@@ -84,6 +85,50 @@ class SurvivalTask:
             if item.kind in HEALS and costs[item.node] < np.inf
         }
         return sorted(prices, key=prices.__getitem__)
+
+
+def with_shortcuts(known: KnownMap, clearance: float) -> KnownMap:
+    """The same map with edges straight from door to door, and between doors and nav points.
+
+    No wall is known, so this is a guess: nav points stand in the middles of a grid of rooms, and
+    a door halves each nav edge. It is passed at either side, `clearance` from the room's corner,
+    or else in the middle. Pools and lifts get no shortcuts.
+    """
+    in_shafts = [node for lift in known.lifts for node in lift.nodes]
+    at_a_shaft = np.isin(known.edges[:, :2], in_shafts).any(axis=1)
+    by_a_lift = np.isin(known.edges[:, :2], known.edges[at_a_shaft, :2]).any(axis=1)
+    is_dry = (known.edges[:, 2] == Travel.WALK) & (known.hazards == 0) & (known.lengths > 0)
+    dry = known.edges[is_dry & ~by_a_lift, :2]
+    if not len(dry):
+        return known
+    ends, door = np.unique(np.sort(dry, axis=1), axis=0, return_inverse=True)
+    way = known.points[ends[:, 1]] - known.points[ends[:, 0]]
+    lengths = np.linalg.norm(way, axis=1, keepdims=True)
+    across = np.cross(way / lengths, (0, 0, 1))
+    sides = np.unique(np.array([-1, 1]) * max(lengths.min() / 2 - clearance, 0))
+    middles = known.points[ends].mean(axis=1)
+    points = np.vstack([known.points, *(middles + side * across for side in sides)])
+
+    # Each dry edge, once for every side of its door.
+    origins, goals = np.tile(dry.T, len(sides))
+    gates = len(known.points) + (door.ravel() + len(ends) * np.c_[: len(sides)]).ravel()
+    order = np.argsort(origins, kind="stable")
+    origins, goals, gates = origins[order], goals[order], gates[order]
+    inward, outward = matches(goals, origins)
+    cuts = origins[inward] != goals[outward]
+    cuts &= ~np.isin(goals[inward], known.edges[by_a_lift, :2])
+    tails = np.concatenate([origins, gates, gates[inward[cuts]]])
+    heads = np.concatenate([gates, goals, gates[outward[cuts]]])
+    spans = np.linalg.norm(points[tails] - points[heads], axis=1)
+    return replace(
+        known,
+        points=points,
+        wet_points=np.pad(known.wet_points, (0, len(points) - len(known.points))),
+        edges=np.vstack([known.edges, np.column_stack([tails, heads, 0 * tails + Travel.WALK])]),
+        lengths=np.concatenate([known.lengths, spans]),
+        wet_lengths=np.pad(known.wet_lengths, (0, len(tails))),
+        hazards=np.pad(known.hazards, (0, len(tails))),
+    )
 
 
 def _around(known: KnownMap, start: int, most_points: int) -> KnownMap:

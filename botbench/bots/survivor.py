@@ -23,6 +23,8 @@ TRUSTED = 10
 """It plans again after this many pickups, long before the plan's own end can mislead it."""
 TOLERANCE = 8
 """Or once it has this much less health than planned."""
+CLEARANCES = (128.0, inf)
+"""How closely it cuts corners, until it meets a wall. After the last it keeps to the nav graph."""
 
 
 class Survivor:
@@ -54,7 +56,7 @@ class Forager(Walker):
     """Each route leads to the next medkit of the schedule."""
 
     def __init__(self, planner: Planner, cut_corners: bool) -> None:
-        self._planner, self._cut_corners = planner, cut_corners
+        self._planner, self._clearances = planner, deque(CLEARANCES if cut_corners else ())
 
     def start(self, known_map: KnownMap, seed: int) -> None:
         super().start(known_map, seed)
@@ -72,7 +74,8 @@ class Forager(Walker):
             elif event.kind == "spawned":
                 self._task, self._has_given_up, changed = None, False, True
             elif event.kind in ("bumped", "fell") and self._blames_a_shortcut(observation):
-                self._task, self._cut_corners, changed = None, False, True
+                self._task, changed = None, True
+                self._clearances.popleft()
         if changed:
             self._goal = None
         return changed
@@ -106,10 +109,12 @@ class Forager(Walker):
     def _blames_a_shortcut(self, observation: Observation) -> bool:
         """A lift may leave just as the bot steps onto it."""
         node = nearest_node(self.known, observation.position)
-        return self._cut_corners and not any(node in lift.nodes for lift in self.known.lifts)
+        at_a_lift = any(node in lift.nodes for lift in self.known.lifts)
+        return bool(self._task and self._clearances) and not at_a_lift
 
     def _survey(self, position: Point) -> SurvivalTask:
-        self._task = SurvivalTask(self.known, nearest_node(self.known, position), self._cut_corners)
+        clearance = next(iter(self._clearances), None)
+        self._task = SurvivalTask(self.known, nearest_node(self.known, position), clearance)
         self._navigator = Navigator(self._task.known, self._task.costs)
         self._schedule.clear()
         return self._task

@@ -1,6 +1,4 @@
-"""Shortest paths on the directed nav graph, and shortcuts across its corners."""
-
-from dataclasses import replace
+"""Shortest paths on the directed nav graph."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,13 +6,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from botbench.core.known_map import KnownMap
-from botbench.core.level import Travel
-from botbench.core.ranges import matches
 
 SCIPY_VISITS = 3_000_000
 """Up to this many sources times nodes, SciPy has finished before a compiled kernel has loaded."""
-LEAST_SAVING = 0.1
-"""The share of the way round a corner that a shortcut must save."""
 
 
 class Paths:
@@ -68,40 +62,3 @@ def _cheapest_edges(ends: NDArray[np.int64], costs: NDArray[np.float64], size: i
     _, firsts = np.unique(ends[order] @ [size, 1], return_index=True)
     kept = order[firsts]
     return csr_array((costs[kept], tuple(ends[kept].T.astype(np.int32))), shape=(size, size))
-
-
-def with_shortcuts(known: KnownMap) -> KnownMap:
-    """The same map with more edges: from the middle of one nav edge to the middle of the next.
-
-    No wall is known, so this is a guess. It holds where a nav point stands in the middle of a room
-    and its edges are halved by the doors. Pools and lifts' shafts get no shortcuts.
-    """
-    in_shafts = [node for lift in known.lifts for node in lift.nodes]
-    at_a_shaft = np.isin(known.edges[:, :2], in_shafts).any(axis=1)
-    dry = known.edges[(known.edges[:, 2] == Travel.WALK) & (known.hazards == 0) & ~at_a_shaft, :2]
-    dry = dry[np.argsort(dry[:, 0], kind="stable")]
-    ends, door = np.unique(np.sort(dry, axis=1), axis=0, return_inverse=True)
-    door = door.ravel() + len(known.points)
-    points = np.vstack([known.points, known.points[ends].mean(axis=1)])
-
-    inward, outward = matches(dry[:, 1], dry[:, 0])
-    entry, corner, leaving = door[inward], dry[inward, 1], door[outward]
-
-    def apart(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        return np.linalg.norm(points[these] - points[those], axis=1)
-
-    around = apart(entry, corner) + apart(corner, leaving)
-    cuts = (entry != leaving) & (apart(entry, leaving) < (1 - LEAST_SAVING) * around)
-    by_a_lift = np.isin(known.edges[:, :2], known.edges[at_a_shaft, :2]).any(axis=1)
-    cuts &= ~np.isin(corner, known.edges[by_a_lift, :2])
-    tails = np.concatenate([dry[:, 0], door, entry[cuts]])
-    heads = np.concatenate([door, dry[:, 1], leaving[cuts]])
-    return replace(
-        known,
-        points=points,
-        wet_points=np.pad(known.wet_points, (0, len(ends))),
-        edges=np.vstack([known.edges, np.column_stack([tails, heads, 0 * tails + Travel.WALK])]),
-        lengths=np.concatenate([known.lengths, apart(tails, heads)]),
-        wet_lengths=np.pad(known.wet_lengths, (0, len(tails))),
-        hazards=np.pad(known.hazards, (0, len(tails))),
-    )
