@@ -37,11 +37,11 @@ def test_a_program_is_scored_and_replayed_beside_other_bots(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who waits for a processor")
 def test_a_busy_core_leaves_a_program_its_time_to_think(tmp_path):
-    """It needs 100 ms of a processor for each batch, which is less than the 250 between them."""
+    """It needs 75 ms of a processor for each batch, so it answers in the middle of a tick."""
     thinker = """
 send("INIT")
 for now in batches():
-    done = time.process_time() + 0.1
+    done = time.process_time() + 0.075
     while time.process_time() < done: pass
     send(f"MOVE {{FirstLocation {5000 if now < 1 else 0},500,44}}")
 """
