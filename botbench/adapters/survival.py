@@ -105,6 +105,8 @@ def with_shortcuts(known: KnownMap, clearance: float) -> KnownMap:
     way = known.points[ends[:, 1]] - known.points[ends[:, 0]]
     lengths = np.linalg.norm(way, axis=1, keepdims=True)
     across = np.cross(way / lengths, (0, 0, 1))
+    lift_rooms = known.edges[by_a_lift, :2]
+    across[np.isin(ends, lift_rooms).any(axis=1)] = 0  # The shaft fills a corner of its room.
     sides = np.unique(np.array([-1, 1]) * max(lengths.min() / 2 - clearance, 0))
     middles = known.points[ends].mean(axis=1)
     points = np.vstack([known.points, *(middles + side * across for side in sides)])
@@ -115,8 +117,7 @@ def with_shortcuts(known: KnownMap, clearance: float) -> KnownMap:
     order = np.argsort(origins, kind="stable")
     origins, goals, gates = origins[order], goals[order], gates[order]
     inward, outward = matches(goals, origins)
-    cuts = origins[inward] != goals[outward]
-    cuts &= ~np.isin(goals[inward], known.edges[by_a_lift, :2])
+    cuts = (origins[inward] != goals[outward]) & ~np.isin(goals[inward], lift_rooms)
     tails = np.concatenate([origins, gates, gates[inward[cuts]]])
     heads = np.concatenate([gates, goals, gates[outward[cuts]]])
     spans = np.linalg.norm(points[tails] - points[heads], axis=1)
