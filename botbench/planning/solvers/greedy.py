@@ -19,6 +19,7 @@ class Greedy:
 
     kinds: ClassVar = {"detour"}
     scope = Scope.SPECIALISED
+    version = "1"
     honours_work = True
 
     def solve(self, problem: DetourProblem, deadline: Deadline, seed: int) -> Answer:
