@@ -27,9 +27,21 @@ def contacts(starts: Floats, ends: Floats, boxes: Floats) -> tuple[Ints, Ints, F
         [-BODY_RADIUS, -BODY_RADIUS, -BODY_HEIGHT, BODY_RADIUS, BODY_RADIUS, 0]
     )
     segment, box = _overlapping(swept, grown)
+    near = _is_near_line(starts, ends, grown, segment, box)
+    segment, box = segment[near], box[near]
     enter, leave = _touching(starts[segment].T, (ends - starts)[segment].T, boxes[box].T)
     real = enter < leave
     return segment[real], box[real], enter[real], leave[real]
+
+
+def _is_near_line(
+    starts: Floats, ends: Floats, boxes: Floats, segment: Ints, box: Ints
+) -> NDArray[np.bool_]:
+    """A quick test from above, since a long slanting segment misses most boxes that it spans."""
+    x, y, dx, dy = np.vstack([starts.T[:2], (ends - starts).T[:2]]).take(segment, axis=1)
+    x0, y0, _, x1, y1, _ = boxes.T.take(box, axis=1)
+    aside = np.abs(dx * (y0 + y1 - 2 * y) - dy * (x0 + x1 - 2 * x))
+    return aside <= np.abs(dx) * (y1 - y0 + 1) + np.abs(dy) * (x1 - x0 + 1)
 
 
 def _touching(start: Floats, step: Floats, box: Floats) -> Intervals:
@@ -80,11 +92,13 @@ def _overlapping(first: Floats, second: Floats) -> tuple[Ints, Ints]:
     (one, cells), (other, other_cells) = _cells(first, size), _cells(second, size)
     order = np.argsort(other_cells)
     here, there = matches(cells, other_cells[order])
-    pairs = np.sort(one[here] * len(second) + other[order][there])
-    one, other = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(second))
-    low, high = first[one, :3] < second[other, 3:], first[one, 3:] > second[other, :3]
-    overlap = (low & high).all(axis=1)
-    return one[overlap], other[overlap]
+    one, other = one[here], other[order][there]
+    for low, high in (0, 3), (1, 4), (2, 5):
+        overlap = first[:, low][one] < second[:, high][other]
+        overlap &= first[:, high][one] > second[:, low][other]
+        one, other = one[overlap], other[overlap]
+    pairs = np.sort(one * len(second) + other)
+    return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(second))
 
 
 def _cell_size(boxes: Floats) -> float:
