@@ -61,7 +61,8 @@ class Planner:
         if problem.kind not in self._solver.kinds:
             message = f"{self.spec.name} does not solve {problem.kind} problems"
             return Result(solver=self.spec.name, status=Status.UNSUPPORTED, message=message)
-        self.warm_up(problem.kind)
+        if self._budget < math.inf:  # With no clock, only what this problem needs is compiled.
+            self.warm_up(problem.kind)
         began = time.perf_counter()
         answer = self._solver.solve(problem, Deadline(self._budget, self._work), seed)
         seconds = time.perf_counter() - began
