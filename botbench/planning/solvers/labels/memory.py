@@ -28,9 +28,8 @@ class NgMemory(NamedTuple):
 
 
 def blank_memory(network: Network) -> NgMemory:
-    heal = np.bincount(network.kits[:, 0], network.kits[:, 1], network.size).astype(np.int64)
     first_site = np.zeros(network.size + 1, np.int64)
-    return NgMemory(first_site, np.empty(0, np.int32), heal, np.zeros(network.size, bool))
+    return NgMemory(first_site, np.empty(0, np.int32), network.heals, np.zeros(network.size, bool))
 
 
 @view
@@ -38,14 +37,20 @@ def remembered_at(memory: NgMemory, node: int) -> NDArray[np.int32]:
     return memory.sites[memory.first_site[node] : memory.first_site[node + 1]]
 
 
-def learn(memory: NgMemory, walk: NetworkWalk) -> NgMemory:
-    """Make the nodes on each loop, shortest first, remember the node where it starts and ends."""
+def learn(memory: NgMemory, walk: NetworkWalk, network: Network) -> NgMemory:
+    """Make the nodes on each loop, shortest first, remember the node where it starts and ends.
+
+    Later rounds would come upon loops of the same kind. So that node's close neighbours learn it
+    too, and the other layer learns all that this one does.
+    """
     starts, lengths = walk.loops[:, 0], walk.loops[:, 1] - walk.loops[:, 0]
     chosen = np.argsort(lengths, kind="stable")
     chosen = chosen[: 1 + np.searchsorted(np.cumsum(lengths[chosen]), MOST_LESSONS)]
     loops, places = spread(starts[chosen], lengths[chosen])
-    learners, sites = walk.nodes[places], walk.nodes[starts[chosen]][loops]
-    return _extended(memory, learners, sites)
+    lessons = np.array([walk.nodes[places], walk.nodes[starts[chosen]][loops]])
+    close = network.close_pairs
+    lessons = np.hstack([lessons, close[:, np.isin(close[1], lessons[1], kind="table")]])
+    return _extended(memory, *np.hstack([lessons, (lessons + network.size // 2) % network.size]))
 
 
 def _extended(memory: NgMemory, learners: Ints, sites: Ints) -> NgMemory:

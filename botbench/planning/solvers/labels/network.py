@@ -75,6 +75,17 @@ class Network:
         self.first_kit = np.searchsorted(self.kits[:, 0], np.arange(self.size + 1))
         self.kits_per_layer = max(len(outward), len(homeward))
 
+    @cached_property
+    def heals(self) -> Ints:
+        """Of all the medkits at each node."""
+        return np.bincount(self.kits[:, 0], self.kits[:, 1], self.size).astype(np.int64)
+
+    @cached_property
+    def close_pairs(self) -> Ints:
+        """The heads and the tails of the arcs that do less damage than their two ends heal."""
+        tails, heads, _, damages = self.arcs[:-1].T
+        return np.array([heads, tails])[:, damages < self.heals[tails] + self.heals[heads]]
+
     def graph(self, forward: bool) -> SearchGraph:
         tail, head = (0, 1) if forward else (1, 0)
         order = order_by(self.arcs[:, tail])

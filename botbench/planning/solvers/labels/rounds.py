@@ -17,7 +17,7 @@ class Rounds:
     def __init__(self, incumbent: IncumbentWalk, most_labels: int) -> None:
         self._incumbent = incumbent
         self.network = network = incumbent.network
-        self.count, self.bound, self._work = 0, 0, 0.0
+        self.count, self.bound, self.work = 0, 0, 0.0
         self._search, self._guide = (
             LabelSearch(network, most_labels),
             LabelSearch(network, most_labels),
@@ -29,7 +29,7 @@ class Rounds:
 
     def play(self) -> Work:
         for work in self._play():
-            self._work += work
+            self.work += work
             yield work
 
     def _play(self) -> Work:
@@ -51,11 +51,11 @@ class Rounds:
             if self._search.outcome == FULL:
                 return
             # A fresh guide makes rounds cheap, so the two get about the same share of the work.
-            if self._work >= next_guide_at:
+            if self.work >= next_guide_at:
                 yield from self._renew_guide()
                 allowance = max(self._search.work, self._guide.work)
                 yield from self._look_for_legal_walk(allowance)
-                next_guide_at = self._work + allowance
+                next_guide_at = self.work + allowance
 
     def _raise_bound(self, bound: int) -> None:
         self.bound = max(self.bound, bound)
@@ -91,7 +91,7 @@ class Rounds:
         if search.outcome == FOUND:
             walk = search.walk()
             if len(walk.loops):
-                self._memory = learn(self._memory, walk)
+                self._memory = learn(self._memory, walk, self.network)
             else:
                 self._incumbent.consider(walk)
             size = self.network.size + len(self._memory.sites)
@@ -99,7 +99,7 @@ class Rounds:
 
     def _renew_guide(self) -> Work:
         """Run the last search to its end, and turn round to search against its fronts."""
-        most_work = self._search.work + 3 * self._work
+        most_work = self._search.work + 3 * self.work
         while self._search.outcome == FOUND:
             yield from self._search.run(most_work)
         if self._search.outcome == EXHAUSTED:
