@@ -1,4 +1,4 @@
-"""Annealing and branch and cut, which `labels` calls on where its label search is slow."""
+"""Local search and branch and cut, which `labels` calls on where its label search is slow."""
 
 import math
 from collections import Counter
@@ -9,7 +9,7 @@ import pytest
 from botbench import load_problem
 from botbench.core.check import check_plan
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.labels import Labels, annealing, portfolio
+from botbench.planning.solvers.labels import Labels, local_search, portfolio
 from tests.planning.solvers.exhaustive import (
     cheapest_cost,
     gated_problem,
@@ -36,13 +36,13 @@ def by_routes_alone(problem, **limit):
     return portfolio.solve(problem, Deadline(**limit), with_labels=False)
 
 
-@pytest.mark.parametrize("anneals", [True, False])
+@pytest.mark.parametrize("searches", [True, False])
 @pytest.mark.parametrize(
     ("make", "count"), [(tangled_problem, 150), (tempting_problem, 50), (gated_problem, 40)]
 )
-def test_agrees_with_exhaustive_search(monkeypatch, make, count, anneals):
-    if not anneals:  # Then a false cut cannot hide behind an optimal incumbent.
-        monkeypatch.setattr(annealing.Annealer, "run", lambda *_: iter([1000]))
+def test_agrees_with_exhaustive_search(monkeypatch, make, count, searches):
+    if not searches:  # Then a false cut cannot hide behind an optimal incumbent.
+        monkeypatch.setattr(local_search.RouteSearch, "run", lambda *_: iter([1000]))
     solvable = Counter()
     for seed in range(count):
         problem = make(seed)

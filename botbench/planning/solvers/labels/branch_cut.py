@@ -11,21 +11,26 @@ import numpy as np
 from botbench.core.ranges import Floats
 from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.branch_cut.simplex import SimplexFailed
-from botbench.planning.solvers.labels.annealing import Annealer
 from botbench.planning.solvers.labels.columns import Columns, Table
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
 from botbench.planning.solvers.labels.incumbent import IncumbentWalk
+from botbench.planning.solvers.labels.local_search import RouteSearch
 from botbench.planning.solvers.labels.network import Work
 from botbench.planning.solvers.labels.relaxation import RelaxedRoute, RouteRelaxation
 from botbench.planning.solvers.labels.search import NONE
-from botbench.planning.solvers.labels.separation import first_rows, violated_rows
+from botbench.planning.solvers.labels.separation import first_rows, violated_rows, zero_half_rows
 
 ROOT_ROUNDS, NODE_ROUNDS, STALLED = 6, 1, 0.05
 """Cutting has stalled when so many rounds close less than this share of the gap."""
 STOPS_TRIED, LEGS_TRIED, TRIAL_PIVOTS = 4, 2, 30
+FEW_CUTS = 5
+"""With fewer subtour and health cuts than this, zero-half cuts are sought too."""
 FRACTIONAL = 1e-4
-ROUNDING_MOVES_PER_STOP, ROUNDING_HEAT, NODES_PER_ROUNDING = 300, 0.12, 4
+ROUNDING_KICKS, NODES_PER_ROUNDING = 50, 4
 WORTH_NARROWING = 0.7
+
+_Sum = tuple[tuple[int, ...], int]
+"""The ids of some variables, and the whole part of their sum."""
 
 
 class _Split(NamedTuple):
@@ -46,9 +51,9 @@ class _Subproblem(NamedTuple):
 
 class RouteTree:
     def __init__(
-        self, columns: Columns, annealer: Annealer, incumbent: IncumbentWalk, deadline: Deadline
+        self, columns: Columns, search: RouteSearch, incumbent: IncumbentWalk, deadline: Deadline
     ) -> None:
-        self._stops, self._annealer, self._incumbent = columns.stops, annealer, incumbent
+        self._stops, self._search, self._incumbent = columns.stops, search, incumbent
         self._unit = int(np.gcd.reduce(columns.costs)) or 1
         self._lp, self._deadline = RouteRelaxation(columns, self._enough, deadline), deadline
         self._splits: tuple[_Split, ...] = ()
@@ -116,12 +121,19 @@ class RouteTree:
             is_stalled = (
                 len(bounds) > patience and bounds[-1] - bounds[-1 - patience] <= STALLED * gap
             )
-            if is_stalled and _doubts(relaxed.x).max() > FRACTIONAL:
+            is_whole = _doubts(relaxed.x).max() <= FRACTIONAL
+            if is_stalled and not is_whole:
                 break
             lp.purge()
             if not lp.recall(relaxed.x):
                 rows = violated_rows(lp.columns, relaxed.x, lp.active)
                 self._deadline.spend(250 + 2 * len(self._stops))
+                if is_whole and not len(rows):
+                    rows = self._exclude_route(relaxed.x)
+                elif len(rows) < FEW_CUTS:
+                    more = zero_half_rows(lp.columns, relaxed.x, *lp.tight_cuts())
+                    self._deadline.spend(500)
+                    rows = np.vstack([rows, more])
                 if not len(rows):
                     break
                 lp.add(rows)
@@ -146,11 +158,10 @@ class RouteTree:
             self._least_costs = self._least_costs[kept]
 
     def _round(self, x: Floats) -> Work:
-        """Anneal from the route that the solution suggests."""
+        """Search from the route that the solution suggests."""
         stops, _, _ = self._lp.columns.follow(x)
         stops = self._stops.in_layers(stops[(x[stops] > 0.4) & (self._stops.kits[stops] != NONE)])
-        moves = ROUNDING_MOVES_PER_STOP * len(stops)
-        yield from self._annealer.run(stops, ROUNDING_HEAT, moves)
+        yield from self._search.run(stops, ROUNDING_KICKS)
 
     def _split(self, relaxed: RelaxedRoute) -> list[_Split]:
         """The two splits that raise the bound most in a trial, the more hopeful one last."""
@@ -159,7 +170,9 @@ class RouteTree:
             for ids, limit in self._candidates(relaxed.x)
             for is_more in (False, True)
         ]
-        if len(splits) <= 2:
+        if not splits:
+            raise SimplexFailed
+        if len(splits) == 2:
             return splits
         gap = max(min(self._enough - relaxed.bound, abs(relaxed.bound)), 1e-6)
         best, pair = 0.0, splits[:2]
@@ -176,34 +189,30 @@ class RouteTree:
                     )
         return pair
 
-    def _candidates(self, x: Floats) -> list[tuple[tuple[int, ...], int]]:
+    def _candidates(self, x: Floats) -> list[_Sum]:
         """Sums that should be whole and are not: of all stops, and of single stops and legs."""
         ids, size, doubts = self._lp.columns.ids, len(self._stops), _doubts(x)
         doubts[self._stops.terminals] = 0
         order = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > FRACTIONAL)]
         chosen = np.append(order[order < size][:STOPS_TRIED], order[order > size][:LEGS_TRIED])
-        candidates = [((number,), 0) for number in ids[chosen].tolist()]
+        candidates: list[_Sum] = [((number,), 0) for number in ids[chosen].tolist()]
         made = math.fsum(x[1:size].tolist())
         if 0.05 < made % 1 < 0.95:
             candidates.append((tuple(range(1, size)), int(made)))
         tried = {split[:2] for split in self._splits}
-        return [sum for sum in candidates if sum not in tried] or self._single_out(x)
+        return [sum for sum in candidates if sum not in tried]
 
-    def _single_out(self, x: Floats) -> list[tuple[tuple[int, ...], int]]:
-        """Submit a whole solution. Its bound settles it, unless costs are too great for floats.
-
-        Then its legs are fixed one by one, until it is the only route left.
-        """
-        stops, columns, legs = self._lp.columns.follow(x)
-        is_route = len(legs) and stops[-1] == len(self._stops) - 1
-        is_route = is_route and np.array_equal(self._stops.tails[legs[1:]], stops[:-1])
-        if is_route:
-            self._stops.submit(legs, self._incumbent, self._deadline)
-        splits = [_Split((number,), 0, True) for number in self._lp.columns.ids[columns].tolist()]
-        free = [split[:2] for split in splits if split not in self._splits]
-        if not (free or is_route):
+    def _exclude_route(self, x: Floats) -> Table:
+        """Submit a whole solution and cut it off, up to any leg that it walks the wrong way."""
+        columns = self._lp.columns
+        stops, path, legs = columns.follow(x.round())
+        is_joined = columns.tails[path] + columns.heads[path] - stops == np.append(0, stops)[:-1]
+        if not (is_joined.all() and len(self._stops) - 1 in stops[-1:]):
             raise SimplexFailed
-        return free[:1]
+        if NONE in legs:
+            return columns.path_row(path[: 1 + legs.argmin()])
+        self._stops.submit(legs, self._incumbent, self._deadline)
+        return columns.path_row(path)
 
 
 def _doubts(x: Floats) -> Floats:

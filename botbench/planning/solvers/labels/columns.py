@@ -5,8 +5,9 @@ closes the route to a cycle: it leads from home, where health is full, to the st
 leaves the health that the bot starts with.
 
 Every inequality is a row of coefficients whose sum is at most 0. The start's y, which is always 1,
-carries any constant. No inequality asks which way a leg is walked, so where each leg between
-medkits has a mirror image, the two share one x.
+carries any constant. No inequality asks which way a leg is walked, so where legs between medkits
+have mirror images, each two share one x. A few hard one-way legs do not spoil that: they count as
+two-way, and a route that walks one backwards is cut off when it turns up.
 """
 
 from dataclasses import dataclass, replace
@@ -41,14 +42,13 @@ class Columns:
     @classmethod
     def of(cls, stops: StopGraph) -> Self:
         size, problem = len(stops), stops.network.problem
-        legs = np.arange(len(stops.costs))
-        inner = legs[(stops.kits[stops.tails] != NONE) & (stops.kits[stops.heads] != NONE)]
-        images = inner[np.argsort(stops.heads[inner], kind="stable")]
+        legs, mirrors = np.arange(len(stops.costs)), _mirrors(stops)
+        is_inner = (stops.kits[stops.tails] != NONE) & (stops.kits[stops.heads] != NONE)
+        is_symmetric = bool(
+            (2 * stops.damages >= problem.max_health)[is_inner & (mirrors == NONE)].all()
+        )
+        mirrors[~(is_inner & is_symmetric)] = NONE
         ahead = np.array([stops.tails, stops.heads, stops.costs, stops.damages])
-        is_symmetric = np.array_equal(ahead[:, inner], ahead[[1, 0, 2, 3]][:, images])
-        mirrors = np.full(len(legs), NONE)
-        if is_symmetric:
-            mirrors[inner] = images
         is_usable = (stops.tails > 0) | (stops.damages < problem.health)
         legs = legs[is_usable & (mirrors < legs)]
         own = np.zeros((6, size + 1), np.int64)
@@ -133,18 +133,25 @@ class Columns:
         table[:, 0] = 2 * (toll - spare), min(way_out - spare, np.iinfo(np.int16).max)
         return table.astype(np.int16)
 
+    def path_row(self, path: Ints) -> Table:
+        """These columns are not all used."""
+        table = np.zeros((1, len(self)), np.int16)
+        table[0, path], table[0, 0] = 1, 1 - len(path)
+        return table
+
     def follow(self, x: Floats) -> tuple[Ints, Ints, Ints]:
         """Go depth first from the start, by the greatest x. A whole solution gives its route.
 
-        Returns the stops reached, and the column and the leg by which each was.
+        Returns the stops reached, and the column and the leg, if any, by which each was.
         """
         support = np.flatnonzero((x > 1e-6) & (self.legs != NONE))
         support = support[np.argsort(x[support], kind="stable")]
         onwards: list[list[tuple[int, int, int]]] = [[] for _ in range(len(self.stops))]
+        is_two_way = self.is_symmetric & (self.stops.kits != NONE)
         parts = [part[support] for part in (self.tails, self.heads, self.legs, self.mirrors)]
         for column, tail, head, leg, mirror in np.column_stack([support, *parts]).tolist():
             onwards[tail].append((head, column, leg))
-            if mirror != NONE:
+            if is_two_way[tail] and is_two_way[head]:
                 onwards[head].append((tail, column, mirror))
         reached, stack = {}, onwards[0]
         while stack:
@@ -153,3 +160,12 @@ class Columns:
                 stack += onwards[way[0]]
         stops, columns, legs = np.array(list(reached.values()), np.int64).reshape(-1, 3).T
         return stops, columns, legs
+
+
+def _mirrors(stops: StopGraph) -> Ints:
+    """For each leg, the one that goes back with the same cost and damage, or NONE."""
+    size, most = len(stops), stops.network.problem.max_health
+    keys = (stops.tails * size + stops.heads) * most - stops.damages
+    wanted = (stops.heads * size + stops.tails) * most - stops.damages
+    found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    return np.where((keys[found] == wanted) & (stops.costs[found] == stops.costs), found, NONE)

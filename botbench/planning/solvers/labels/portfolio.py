@@ -1,11 +1,12 @@
 """Share the deadline between the methods, which all improve one incumbent.
 
 The rounds of the label search settle most problems, so they start alone. Where they prove slow,
-annealing and branch and cut join in, and the method with the best bound gets most of the work.
+local search and branch and cut join in, and the method with the best bound gets most of the work.
 While there is no plan, the rounds also run with all costs zero. A node then keeps few labels, so
-near the edge of solvability they find a plan, or prove that there is none, much sooner.
+near the edge of solvability they often find a plan, or prove that there is none, sooner.
 """
 
+import math
 import time
 from contextlib import suppress
 from typing import Any
@@ -14,10 +15,10 @@ import numpy as np
 
 from botbench.core.detour import DetourProblem, Step
 from botbench.planning.protocol import Answer, Deadline
-from botbench.planning.solvers.labels.annealing import Annealer
 from botbench.planning.solvers.labels.columns import Columns
 from botbench.planning.solvers.labels.fronts import UNREACHABLE
 from botbench.planning.solvers.labels.incumbent import IncumbentWalk
+from botbench.planning.solvers.labels.local_search import RouteSearch
 from botbench.planning.solvers.labels.network import Network, Work
 from botbench.planning.solvers.labels.rounds import Rounds
 from botbench.planning.solvers.labels.stops import StopGraph
@@ -26,16 +27,19 @@ from botbench.planning.solvers.tours import OutOfTime
 MAIN_LABELS, FEASIBILITY_LABELS = 2_048_000, 512_000
 """Each keeps two searches, and a label takes up to 144 bytes: 740 MB in all.
 Only a huge network gets more, since the first guide alone needs a few labels a node."""
-PATIENCE, PATIENCE_PER_PAIR = 5_000, 0.5
-"""The rounds' work before routes are tried, in all and for each pair of medkits."""
+PATIENCE, PATIENCE_PER_PAIR = 5_000, 0.25
+"""The rounds' work before routes are tried, in all and for each pair of medkits.
+Many quick rounds are a sign of progress, so it grows with the root of their number."""
+FAR, NEAR = 0.6, 0.85
+"""A method is unlikely, or likely, to win if its bound is this share of the best bound or cost."""
 MOST_KITS, MOST_COLUMNS = 1024, 80_000
-"""For annealing, and for branch and cut."""
+"""For local search, and for branch and cut."""
 LEADER, FOLLOWER, FEASIBILITY = 1.0, 0.1, 2.0
 """Shares of the work. The last is a multiple of the main rounds' share."""
 
 
 def solve(problem: DetourProblem, deadline: Deadline, *, with_labels: bool = True) -> Answer:
-    """Without labels, only annealing and branch and cut run."""
+    """Without labels, only local search and branch and cut run."""
     began = time.perf_counter()
     portfolio = _Portfolio(Network(problem, deadline), deadline, with_labels)
     encoded, best = time.perf_counter(), portfolio.best
@@ -90,11 +94,9 @@ class _Portfolio:
         self._jobs = {"rounds": self._rounds.play()} if with_labels else {}
         if with_labels and network.has_costs:
             self._jobs["feasibility"] = self._decide_feasibility()
-        if network.kits_per_layer <= MOST_KITS:
-            self._jobs["annealing"] = self._anneal()
-        patience = PATIENCE + PATIENCE_PER_PAIR * network.kits_per_layer**2
-        self._clocks = {"rounds": 0.0, "feasibility": 0.0, "annealing": patience}
+        self._clocks = dict.fromkeys(self._jobs, 0.0)
         """Each job's work divided by its share. The one that is furthest behind goes next."""
+        self._has_routes = False
 
     def counts(self) -> dict[str, int]:
         return {
@@ -106,7 +108,11 @@ class _Portfolio:
     def run(self) -> list[Step] | None:
         plan = planned = None
         best, meter = self.best, self._meter
-        while not (best.is_settled or meter.expired()) and (shares := self._shares()):
+        while not (best.is_settled or meter.expired()):
+            if not self._has_routes and self._are_rounds_slow():
+                self._start_routes()
+            if not (shares := self._shares()):
+                break
             name, before = min(shares, key=self._clocks.__getitem__), meter.spent
             if (work := next(self._jobs[name], None)) is None:
                 del self._jobs[name]
@@ -120,19 +126,40 @@ class _Portfolio:
         self._jobs.clear()  # They refer to this, so their memory would wait for the collector.
         return plan
 
+    def _are_rounds_slow(self) -> bool:
+        patience = PATIENCE + PATIENCE_PER_PAIR * self._network.kits_per_layer**2
+        is_over = self._rounds.work > patience * math.sqrt(max(1, self._rounds.count))
+        return is_over or "rounds" not in self._jobs
+
+    def _leaders(self) -> set[str]:
+        bound, tree, everyone = self._rounds.bound, self._tree, set(self._jobs)
+        if "tree" in everyone and tree and tree.bound >= bound:
+            return {"tree"} if self.best.walk else {"tree", "local search"}
+        if "tree" in everyone and tree and (tree.nodes or 0 < tree.bound < FAR * bound):
+            return {"rounds"}
+        if self.best.walk and bound > NEAR * self.best.cost:
+            return {"rounds"}
+        if self.best.walk and bound < FAR * self.best.cost:
+            return everyone - {"rounds"}
+        return everyone
+
     def _shares(self) -> dict[str, float]:
         """Of the jobs that may run now."""
-        shares = dict.fromkeys(self._jobs, LEADER)
-        if "tree" in shares and self._tree and self._tree.bound >= self._rounds.bound:
-            shares = dict.fromkeys(shares, FOLLOWER) | {"tree": LEADER}
-        elif "tree" in shares and self._tree and self._tree.nodes:
-            shares = dict.fromkeys(shares, FOLLOWER) | {"rounds": LEADER}
+        rounds, feasibility, leaders = self._rounds, self._feasibility, self._leaders()
+        shares = {name: LEADER if name in leaders else FOLLOWER for name in self._jobs}
         if "feasibility" in shares:
-            shares["feasibility"] = FEASIBILITY * shares.get("rounds", LEADER)
+            is_quicker = feasibility.work * rounds.count <= rounds.work * (feasibility.count + 1)
+            shares["feasibility"] = FOLLOWER
+            if is_quicker:
+                shares["feasibility"] = FEASIBILITY * shares.get("rounds", LEADER)
             # Before their first round, the main rounds make a greedy attempt.
-            if self.best.walk or ("rounds" in self._jobs and not self._rounds.count):
+            if self.best.walk or ("rounds" in shares and not rounds.count):
                 del shares["feasibility"]
-        return {name: share for name, share in shares.items() if name in self._jobs}
+        return shares
+
+    def _start(self, name: str, job: Work) -> None:
+        self._clocks[name] = min((self._clocks[other] for other in self._shares()), default=0)
+        self._jobs[name] = job
 
     def _decide_feasibility(self) -> Work:
         for work in self._feasibility.play():
@@ -142,23 +169,27 @@ class _Portfolio:
                 self.best.raise_bound(UNREACHABLE)
             yield work
 
-    def _anneal(self) -> Work:
-        if (stops := StopGraph.of(self._network, self._meter)) is None:
-            return
-        annealer = Annealer(stops, self.best, self._meter)
-        yield from annealer.first_run()
+    def _start_routes(self) -> None:
+        self._has_routes = True
+        if self._network.kits_per_layer <= MOST_KITS and (
+            stops := StopGraph.of(self._network, self._meter)
+        ):
+            search = RouteSearch(stops, self.best, self._meter)
+            self._start("local search", self._search_routes(stops, search))
+
+    def _search_routes(self, stops: StopGraph, search: RouteSearch) -> Work:
+        yield from search.first_run()
         if (
             len(stops.costs) <= 2 * MOST_COLUMNS
             and len(columns := Columns.of(stops)) <= MOST_COLUMNS
         ):
-            self._jobs["tree"] = self._branch_and_cut(columns, annealer)
-            self._clocks["tree"] = self._clocks["annealing"]
-        yield from annealer.restarts()
+            self._start("tree", self._branch_and_cut(columns, search))
+        yield from search.restarts()
 
-    def _branch_and_cut(self, columns: Columns, annealer: Annealer) -> Work:
+    def _branch_and_cut(self, columns: Columns, search: RouteSearch) -> Work:
         from botbench.planning.solvers.branch_cut.simplex import SimplexFailed
         from botbench.planning.solvers.labels.branch_cut import RouteTree
 
-        self._tree = RouteTree(columns, annealer, self.best, self._meter)
+        self._tree = RouteTree(columns, search, self.best, self._meter)
         with suppress(OutOfTime, SimplexFailed):
             yield from self._tree.explore()

@@ -23,13 +23,11 @@ ROUNDING = 2.0**-50
 """Several times the relative error of one operation."""
 LOOSE = 1e9
 """A limit that no row reaches."""
-LIFT = 200
-STEEP = False
 PRIZE, MOST_PRIZE = 300, 1e8
 """In multiples of the dearest route that matters, and of a typical leg."""
 FIRST_LEGS_PER_STOP, IDLE_SOLVES, SPARE_ROWS, MOST_RECALLED = 4, 3, 600, 30
 FREE, SHELVED, CUT, BRANCH, LIFTED = range(5)
-"""What a line of the table is. The last three are in the LP, and a lifted one has no limit."""
+"""What a line of the table is. The last three are in the LP, and a lifted one never binds."""
 
 
 class RelaxedRoute(NamedTuple):
@@ -43,22 +41,26 @@ class RouteRelaxation:
         self.columns, self._deadline = columns, deadline
         size, self._scale = len(columns.stops), columns.stops.typical_cost
         self._prize = min(PRIZE * (2 + enough / self._scale), MOST_PRIZE)
+        self._lift = float(size)
+        """A limit that no branching row can pass. The simplex method is slower with a vast one."""
         self._table = np.zeros((0, len(columns)), np.int16)
         self._kinds, self._idle, self._peaks = np.zeros((3, 0), np.int64)
+        self._slacks = np.zeros(0)
         self._lines = np.zeros(0, np.int64)
         """Where in the table the LP's rows are, after the degree equations."""
         self.active = np.zeros(0, np.int64)
         """The columns that are in the LP."""
         self._tail_rows, self._head_rows, self._equations = columns.degree_rows()
-        self.simplex = Simplex(deadline, steepest_edge=STEEP)
+        self.simplex = Simplex(deadline, steepest_edge=False)
         zeros = np.zeros(self._equations)
         self.simplex.add_rows(np.zeros((self._equations, 0)), zeros, zeros)
         self._activate(np.union1d(np.arange(size + 1), _cheap_legs(columns)))
 
     def solve(self, enough: int) -> RelaxedRoute:
         """Solve and price, until no column is missing or the bound is above `enough`."""
+        cutoff = (enough + 1) / self._scale - self._prize + 0.01
         while True:
-            relaxed = self._priced(*self.simplex.solve(), enough)
+            relaxed = self._priced(*self.simplex.solve(cutoff), enough)
             is_wanted = relaxed.reduced_costs < -1e-6 * self._scale
             is_wanted[self.active] = False
             if relaxed.bound > enough or not len(wanted := np.flatnonzero(is_wanted)):
@@ -69,6 +71,7 @@ class RouteRelaxation:
     def add(self, rows: Table, kind: int = CUT) -> None:
         if len(rows):
             lines = self._vacate(len(rows))
+            rows = rows // np.gcd.reduce(rows, axis=1).clip(min=1)[:, None]
             self._table[lines], self._peaks[lines] = rows, np.abs(rows).max(axis=1)
             self._enter(lines, kind)
             self._deadline.spend(rows.size / 300)
@@ -79,11 +82,17 @@ class RouteRelaxation:
         violations = np.zeros(len(lines))
         entries = self._table.take(support, axis=1)[lines].T.copy()
         _add_rows(entries, np.arange(len(support)), x[support], violations)
-        count = min(MOST_RECALLED, np.count_nonzero(violations > 0.05))
+        count = min(MOST_RECALLED, int(np.count_nonzero(violations > 0.05)))
         if count:
             self._enter(lines[np.argsort(-violations, kind="stable")[:count]], CUT)
         self._deadline.spend(20 + len(lines) * len(support) / 500)
-        return int(count)
+        return count
+
+    def tight_cuts(self) -> tuple[Table, Floats]:
+        """The LP's cuts that have less slack than 1, and their slacks."""
+        lines = self._lines[self._kinds[self._lines] == CUT]
+        lines = lines[self._slacks[lines] < 1]
+        return self._table[lines], self._slacks[lines]
 
     def branch(self, kept: int, rows: Table) -> None:
         """Keep this many of the branching rows, and put these in place of the others."""
@@ -145,7 +154,7 @@ class RouteRelaxation:
         return np.lexsort((-self._idle, self._kinds))[:count]
 
     def _enter(self, lines: Ints, kind: int) -> None:
-        limits = np.full(len(lines), LIFT if kind == LIFTED else 0.0)
+        limits = np.full(len(lines), self._lift if kind == LIFTED else 0.0)
         table = self._table[lines].take(self.active, axis=1)
         self.simplex.add_rows(table, np.full(len(lines), -LOOSE), limits)
         self._kinds[lines], self._idle[lines] = kind, 0
@@ -154,7 +163,7 @@ class RouteRelaxation:
 
     def _set_kind(self, row: int, kind: int) -> None:
         self._kinds[self._lines[row]], self._idle[self._lines[row]] = kind, 0
-        self.simplex.bound_row(self._equations + row, -LOOSE, LIFT if kind == LIFTED else 0.0)
+        self.simplex.bound_row(self._equations + row, -LOOSE, self._lift if kind == LIFTED else 0.0)
 
     def _remove(self, rows: Flags) -> None:
         if rows.any():
@@ -168,7 +177,9 @@ class RouteRelaxation:
         columns, size, lines = self.columns, len(self.columns.stops), self._lines
         x = np.zeros(len(columns))
         x[self.active] = values
-        limits = np.where(self._kinds[lines] == LIFTED, LIFT, 0)
+        limits = np.where(self._kinds[lines] == LIFTED, self._lift, 0)
+        self._slacks = np.ones(len(self._table))
+        self._slacks[lines] = -activities[self._equations :]
         self._idle += 1
         self._idle[lines[activities[self._equations :] > limits - 1e-5]] = 0
 

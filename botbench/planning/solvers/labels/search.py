@@ -6,7 +6,7 @@ node beats it, or when its cost and estimate reach the limit.
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,8 @@ from botbench.planning.solvers.labels.heap import Heap, heap_size, new_heap, pop
 from botbench.planning.solvers.labels.memory import NgMemory, remembered_at
 from botbench.planning.solvers.labels.network import Network, NetworkWalk, SearchGraph, Work
 
-NONE = -1
+NONE: Any = np.int64(-1)
+"""Given a plain constant, or a narrower integer, Numba would compile each step once more."""
 LABEL = np.dtype(
     [
         ("cost", "i8"),
@@ -130,7 +131,7 @@ def advance(
     """
     state = tree.state[0]
     if state["labels"] == 0:
-        _try(graph, memory, guide, tree, graph.origin, 0, graph.health, NONE, NONE, NONE)
+        _try(graph, memory, guide, tree, graph.origin, np.int64(0), graph.health, NONE, NONE, NONE)
     while state["full"] or (heap_size(tree.heap) > 0 and state["ticks"] < until):
         if not state["full"]:
             state["current"] = pop(tree.heap)
@@ -168,7 +169,7 @@ def _take_one(
 ) -> None:
     """Try one medkit of each size that is left here."""
     label = tree.labels[index]
-    node, used = label["node"], members(tree.fronts.pool, label["used"])
+    node, used = np.int64(label["node"]), members(tree.fronts.pool, label["used"])
     first, last = graph.first_kit[node], graph.first_kit[node + 1] - 1
     tried = 0
     for offset in range(last + 1 - first):

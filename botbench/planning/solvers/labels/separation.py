@@ -8,11 +8,14 @@ import numpy as np
 
 from botbench.core.compiling import kernel, step
 from botbench.core.ranges import Flags, Floats, Ints
+from botbench.planning.solvers.branch_cut.parity import odd_sums
 from botbench.planning.solvers.labels.columns import Columns, Table
 from botbench.planning.solvers.labels.stops import StopGraph
+from botbench.planning.solvers.tours.kernels import packed
 
 EPSILON, LEAST_VIOLATION = 1e-6, 0.02
 MOST_SUBTOURS, MOST_HEALTH_CUTS, MOST_BOTTLENECKS = 40, 3, 3
+MOST_ZERO_HALF_CUTS = 10
 
 
 class _FlowNetwork(NamedTuple):
@@ -84,6 +87,43 @@ def violated_rows(columns: Columns, x: Floats, compared: Ints) -> Table:
     needy = np.flatnonzero(excess > 0)
     sets, shortfalls = _cuts(ends, (most - 1 - damages) * used, excess, needy, np.zeros(0))
     return np.vstack([subtours, columns.health_rows(sets[_worst(shortfalls, MOST_HEALTH_CUTS)])])
+
+
+def zero_half_rows(columns: Columns, x: Floats, cuts: Table, slacks: Floats) -> Table:
+    """Blossoms, roundings of the health balance and their kin.
+
+    Where degree equations, cuts and bounds add up to even coefficients and an odd constant, the
+    sum may be halved and the constant rounded.
+    """
+    size, support = len(columns.stops), np.flatnonzero(x > EPSILON)
+    tail_rows, head_rows, equations = columns.degree_rows()
+    odd = np.zeros((equations + len(cuts), len(support)), bool)
+    for rows in tail_rows, head_rows:
+        odd[rows[support], np.arange(len(support))] ^= True
+    odd[equations:] = cuts[:, support] & 1
+    # Each variable counts from its nearer bound, which a whole one meets without slack.
+    is_high, doubts = x[support] > 0.5, np.minimum(x, 1 - x)[support]
+    free = np.flatnonzero(doubts > EPSILON)
+    if not len(free):
+        return cuts[:0]
+    sums, members = odd_sums(
+        packed(np.vstack([odd[:, free], np.eye(len(free), dtype=bool)])),
+        np.append((odd & is_high).sum(axis=1), 0 * free),
+        np.concatenate([np.zeros(equations), slacks, doubts[free]]),
+        np.repeat([0.1, 1, 1], [equations, len(cuts), len(free)]),
+        MOST_ZERO_HALF_CUTS,
+    )
+    picks = np.zeros((sums.max(initial=-1) + 1, len(odd) + len(free)), bool)
+    picks[sums, members] = True
+    table = picks.take(tail_rows, axis=1).astype(np.int64) + picks.take(head_rows, axis=1)
+    table[:, :size] *= -1
+    for row, pick in zip(table, picks[:, equations : len(odd)], strict=True):
+        row += cuts[pick].sum(axis=0)
+    bounded = table[:, support[is_high]] & 1
+    table[:, support[is_high]] += bounded
+    table >>= 1
+    table[:, 0] -= bounded.sum(axis=1) >> 1
+    return table[np.abs(table).max(axis=1) <= np.iinfo(np.int16).max].astype(np.int16)
 
 
 def _worst(shortfalls: Floats, most: int) -> Ints:
