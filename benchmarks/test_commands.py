@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import botbench
+from botbench.families.generated import FAMILIES
 from tests.planning.unruly import TRICKS, Unruly
 
 LEVELS = {
@@ -13,18 +14,28 @@ LEVELS = {
     "flood": ({"NumHealthPacks": 20}, {"NumHealthPacks": 200}),
     "maze": ({}, {"LevelBreadth": 32, "LevelWidth": 32, "NumHealthPacks": 100}),
     "lava": ({}, {"LevelBreadth": 6500, "LevelWidth": 6500}),
+    "marsh": ({"NumHealthPacks": 20}, {"NumHealthPacks": 200}),
+    "moat": ({"NumMiniHealthPacks": 16}, {"NumMiniHealthPacks": 160}),
 }
 JOBS = {
     "generate water": ("water", "generate water {set} --out new.json"),
     "generate flood": ("flood", "generate flood {set} --out new.json"),
     "generate lava": ("lava", "generate lava {set} --out new.json"),
+    "generate marsh": ("marsh", "generate marsh {set} --out new.json"),
+    "generate moat": ("moat", "generate moat {set} --out new.json"),
     "generate maze, T3D": ("maze", "generate maze {set} --out new.t3d"),
     "generate maze, PNG": ("maze", "generate maze {set} --out new.png"),
     "solve water": ("water", "solve level.json"),
     "solve maze": ("maze", "solve level.json"),
+    "solve marsh": ("marsh", "solve level.json"),
+    "solve moat": ("moat", "solve level.json"),
+    "solve a matrix in CSV": ("maze", "solve matrix.csv"),
+    "solve survival": ("maze", "solve survival.json"),
     "validate": ("water", "validate level.json plan.json"),
     "pddl": ("water", "pddl level.json --encoding strips --out pddl"),
     "run planner": ("water", "run level.json --bot planner --out episode"),
+    "run planner, moat": ("moat", "run level.json --bot planner --out episode"),
+    "run --debug": ("water", "run level.json --bot planner --debug"),
     "run ballistic": ("lava", "run level.json --bot ballistic --out episode"),
     "tournament": ("maze", "tournament maze {set} --bot tour --out t{round}"),
 }
@@ -61,11 +72,35 @@ def test_command(benchmark, figure, cli, tmp_path, job, size):
     level = botbench.generate(kind, settings, out=tmp_path / "level.json")
     if level.certificate:
         (tmp_path / "plan.json").write_text(level.certificate.model_dump_json())
+    if kind == "maze":
+        np.savetxt(tmp_path / "matrix.csv", botbench.load_problem(level).distances, delimiter=",")
+        survival = FAMILIES["survival"].problem(10 ** (size + 1), 0)
+        botbench.save_problem(survival, tmp_path / "survival.json")
     options = " ".join(f"--set {key}={value}" for key, value in settings.items())
     seconds = best_of(
         benchmark, 1, lambda: cli(*line.format(set=options, round=next(rounds)).split())
     )
     figure(f"command: {job}, {('usual', 'tenfold')[size]}", seconds, "s")
+
+
+@pytest.mark.parametrize("count", [10, 100])
+def test_files_and_merged_reports(figure, cli, tmp_path, count):
+    for seed in range(count):
+        problem = FAMILIES["flood"].problem(20, seed)
+        botbench.save_problem(problem, tmp_path / "mine" / f"{seed}.json")
+    for line in (
+        "compare mine --solver labels --out first",
+        "compare mine --solver labels --solver greedy --out second",
+        "report first second --out both",
+    ):
+        began = time.perf_counter()
+        cli(*line.split())
+        figure(f"command: {line}, {count} files", time.perf_counter() - began, "s")
+
+
+def test_exporting_the_suite(benchmark, figure, cli):
+    benchmark.pedantic(lambda: cli("suite", "detours-v1", "--out", "suite"), rounds=1)
+    figure("command: suite", benchmark.stats["min"], "s")
 
 
 @sizes
@@ -82,6 +117,7 @@ def test_function(benchmark, figure, tmp_path, name, size):
     ("kind", "line"),
     [
         ("water", "solve level.json"),
+        ("moat", "solve level.json"),
         ("maze", "solve level.json"),
         ("maze", "run level.json --bot nearest"),
     ],

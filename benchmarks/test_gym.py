@@ -1,6 +1,7 @@
 """Random actions through `gymnasium.make`, resets included, beside Minigrid."""
 
 import time
+from functools import cache
 
 import gymnasium
 import minigrid  # noqa: F401
@@ -10,7 +11,8 @@ import pytest
 import botbench.gym  # noqa: F401
 
 STEPS = 30_000
-PEER = "MiniGrid-FourRooms-v0"
+PEERS = {77: "MiniGrid-Empty-16x16-v0", None: "MiniGrid-FourRooms-v0"}
+"""By our level's seed: a peer with one layout, and one that draws a new one for each episode."""
 
 
 def steps_a_second(name, **options):
@@ -26,21 +28,18 @@ def steps_a_second(name, **options):
     return STEPS / (time.perf_counter() - began)
 
 
-@pytest.fixture(scope="module")
-def peer():
-    return max(steps_a_second(PEER) for _ in range(3))
+@cache
+def peer_rate(name):
+    return max(steps_a_second(name) for _ in range(3))
 
 
 @pytest.mark.parametrize("kind", ["Maze", "Lava", "Water", "Flood"])
-def test_random_steps(benchmark, figure, peer, kind):
-    name, rates = f"botbench/{kind}-v0", []
-    benchmark.pedantic(lambda: rates.append(steps_a_second(name, level_seed=77)), rounds=3)
-    figure(
-        f"gym {kind}: {max(rates):,.0f} steps/s, FourRooms {peer:,.0f}", max(rates) / peer, "x", 2
-    )
-    figure(
-        f"gym {kind}: a new level each episode", steps_a_second(name, level_seed=None), "steps/s"
-    )
+@pytest.mark.parametrize("level_seed", PEERS, ids=["one level", "new levels"])
+def test_random_steps(figure, kind, level_seed):
+    peer = PEERS[level_seed]
+    rate = max(steps_a_second(f"botbench/{kind}-v0", level_seed=level_seed) for _ in range(2))
+    name = f"gym {kind}, level {level_seed}: {rate:,.0f} steps/s, {peer} {peer_rate(peer):,.0f}"
+    figure(name, rate / peer_rate(peer), "x", at_least=2 if level_seed else None)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ DAMAGE_FOR_DETOURS = {1: 7, 4: 11}
 SOLVERS = [
     "labels", "pyperplan", "up:enhsp", "up:fast-downward",
     "enhsp", "enhsp-opt", "fast-downward", "fast-downward-opt", "symk", "cp-sat",
+    "greedy", "didppy", "lama-first", "lmcut",
 ]  # fmt: skip
 
 
@@ -48,10 +49,10 @@ def test_thesis_level(benchmark, figure, cases, detours, solver):
         if worker.info.unavailable:
             pytest.skip(worker.info.unavailable)
         worker.warm_up("detour")
-        result = benchmark.pedantic(worker.solve, (problem,), rounds=1)
+        result = benchmark.pedantic(worker.solve, (problem,), rounds=5)
     assert result.solved or result.status == "timeout", result.message
     assert result.status != "optimal" or result.cost == optimum
     outcome = f"cost {result.cost / optimum:.2f} of the optimum" if result.solved else "timeout"
-    seconds = result.seconds if result.solved else float("inf")
+    seconds = benchmark.stats["median"] if result.solved else float("inf")
     name = f"thesis level, detours: {detours}, {solver} ({outcome})"
     figure(name, seconds, "s", at_most=THINKING_SECONDS)
