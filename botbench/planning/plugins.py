@@ -210,10 +210,12 @@ class PrivateModules:
 
     def _is_own(self, name: str, module: ModuleType) -> bool:
         """Whether it is a top-level module or package from outside the shared folders."""
-        places = [*getattr(module, "__path__", ()), getattr(module, "__file__", None)]
-        if "." in name or not places[0]:
+        if "." in name:
             return False
-        return Path(places[0]).absolute().parent not in self._shared_folders
+        # Not `getattr`: some libraries' modules make up any attribute that is asked for.
+        members = getattr(module, "__dict__", {})
+        place = next(iter(members.get("__path__", ())), members.get("__file__"))
+        return bool(place) and Path(place).absolute().parent not in self._shared_folders
 
 
 def _module_name(file: Path) -> str:

@@ -1,9 +1,10 @@
 import sys
+from types import ModuleType
 
 import pytest
 
 from botbench import InputError
-from botbench.planning.plugins import split_options
+from botbench.planning.plugins import PrivateModules, split_options
 from botbench.planning.registry import describe, resolve
 
 MINE = """
@@ -65,3 +66,14 @@ def test_bad_names(tmp_path, monkeypatch, name, cause):
     (tmp_path / "broken.py").write_text("class (")
     with pytest.raises(InputError, match=cause):
         describe(resolve(name))
+
+
+@pytest.mark.parametrize("name", ["made_up", "made_up.classes"])
+def test_a_library_whose_module_makes_up_attributes_stays_shared(name, tmp_path, monkeypatch):
+    class MadeUp(ModuleType):
+        def __getattr__(self, attribute):
+            return object()
+
+    with PrivateModules(tmp_path):
+        monkeypatch.setitem(sys.modules, name, MadeUp(name))
+    assert name in sys.modules
