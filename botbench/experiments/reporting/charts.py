@@ -51,14 +51,17 @@ class Chart:
 def save_chart(chart: Chart, png: Path, stamp: str) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(layout="constrained")
+        layout = ConstrainedLayoutEngine()
+        figure = Figure(layout=layout)
         chart.draw(figure)
+        layout.execute(figure)
+        figure.set_layout_engine(None)  # With one, each file would be drawn twice.
         with replacing(png.with_suffix(".pdf")) as draft:
             figure.savefig(draft, metadata={"CreationDate": None})
-        figure.set_layout_engine("none")  # It is laid out already, which took half of the time.
         with replacing(png) as draft:
             figure.savefig(draft, dpi=200, metadata={"Comment": stamp})
 

@@ -25,7 +25,6 @@ from botbench.experiments.results.columns import duration, number, percent
 from botbench.experiments.results.comparison import (
     INSTANT,
     Comparison,
-    InstanceScore,
     SolverStanding,
 )
 from botbench.experiments.results.records import Place, SolverRun
@@ -220,7 +219,7 @@ def _quality_over_time(
 ) -> np.ndarray:
     moments, gains = [], []
     for run in standing.runs:
-        if not standing.scores.get(run.place, InstanceScore()).solved:
+        if run.place not in standing.scores or not standing.scores[run.place].solved:
             continue
         best, before = comparison.best.get(run.place), 0.0
         for seconds, cost in _plans(run) if best else [(run.seconds, 0)]:

@@ -5,7 +5,9 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import combinations
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -151,14 +153,13 @@ def write_csv(path: Path, headers: Sequence[str], rows: Iterable[Sequence[Any]])
         draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
     ):
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(["format", *map(_for_csv, headers)])
+        writer.writerow(["format", *map(_no_formula, headers)])
+        forms: dict[type, Callable] = {str: cache(_no_formula), Cell: attrgetter("value")}
         writer.writerows(
-            [CSV_FORMAT, *[_for_csv(cell) if isinstance(cell, str) else cell for cell in row]]
+            [CSV_FORMAT, *[form(cell) if (form := forms.get(type(cell))) else cell for cell in row]]
             for row in rows
         )
 
 
-def _for_csv(text: str) -> Any:
-    if isinstance(text, Cell):
-        return text.value
+def _no_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text

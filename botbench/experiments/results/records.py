@@ -142,7 +142,7 @@ class SolverRun(Run):
     columns: ClassVar = {column.name: column for column in SOLVER_COLUMNS}
     instance: str = ""
 
-    @property
+    @cached_property
     def place(self) -> Place:
         return Place(self.family, self.size, self.instance, self.seed)
 

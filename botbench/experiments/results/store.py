@@ -156,13 +156,13 @@ class Store:
     def current_runs(self, experiment: Experiment) -> list[StoredRun]:
         instances = {(each.name, each.seed): each for each in self.instances(experiment)}
         query = (
-            "SELECT name, instance, seed, machine, record FROM current_runs WHERE experiment = ? "
-            "ORDER BY name, size, seed, instance"
+            "SELECT name, size, seed, instance, machine, record FROM current_runs "
+            "WHERE experiment = ?"
         )
-        rows = self._db.execute(query, (experiment.id,))
+        rows = sorted(self._db.execute(query, (experiment.id,)))  # SQLite would copy the records.
         return [
             StoredRun(name, instances[instance, seed], machine, _record(record))
-            for name, instance, seed, machine, record in rows
+            for name, _, seed, instance, machine, record in rows
         ]
 
     def machines(self) -> dict[str, dict[str, Any]]:
