@@ -215,7 +215,7 @@ class PrivateModules:
         # Not `getattr`: some libraries' modules make up any attribute that is asked for.
         members = getattr(module, "__dict__", {})
         place = next(iter(members.get("__path__", ())), members.get("__file__"))
-        return bool(place) and Path(place).absolute().parent not in self._shared_folders
+        return place is not None and Path(place).absolute().parent not in self._shared_folders
 
 
 def _module_name(file: Path) -> str:
