@@ -17,9 +17,9 @@ from botbench.core.rules import RESPAWN_SECONDS
 from botbench.core.survival import Pickup
 from botbench.sim.protocol import Bot, Command, Observation, Point
 
-LOOKAHEAD_SECONDS = 180
+LOOKAHEAD_SECONDS = 150
 """Each plan is to last this much longer than the health that the bot has."""
-TRUSTED = 10
+TRUSTED = 15
 """It plans again after this many pickups, long before the plan's own end can mislead it."""
 TOLERANCE = 8
 """Or once it has this much less health than planned."""
