@@ -48,6 +48,7 @@ def test_serve_and_connect_play_and_ctrl_c_saves_the_results(cli, start, tmp_pat
     assert (tmp_path / "out/direct.png").exists()
 
 
+@pytest.mark.long
 def test_observe_ends_when_its_time_is_up(start):
     with serving(sample_level("lava"), speed=10) as server, Raw(server.port) as bot:
         bot.send("INIT {Name still}")

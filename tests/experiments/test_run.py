@@ -76,6 +76,7 @@ def test_a_bots_fault_ends_only_its_own_game(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="calls the C library's pause")
+@pytest.mark.long
 def test_a_hang_in_native_code_is_stopped_and_the_worker_plays_again():
     with BotWorker(runner(2, lambda: ctypes.PyDLL(None).pause()), patience=3) as worker:
         hung = worker.play(room(), 5)
@@ -84,6 +85,7 @@ def test_a_hang_in_native_code_is_stopped_and_the_worker_plays_again():
         assert worker.play(room(), 1).status == "finished"
 
 
+@pytest.mark.long
 def test_slow_decisions_are_reported_while_the_game_waits():
     outcome = run(room(), runner(1, lambda: time.sleep(2.05)), 2, patience=600)
     assert (outcome.status, outcome.distance) == ("finished", run_in(2))

@@ -32,6 +32,7 @@ def test_failing_bots_end_only_their_own_episodes(quick_cli, tmp_path):
     assert table.read_text().splitlines()[-1].startswith("2.25,")
 
 
+@pytest.mark.long
 def test_an_episode_is_that_of_run_and_is_reused_only_at_its_own_length(tmp_path, no_charts):
     options = {"settings": {"DamagePerSec": 9}, "seeds": 1, "first_seed": 5, "out": tmp_path}
     [short] = tournament("maze", "nearest", seconds=5, **options).runs
@@ -72,6 +73,7 @@ def test_a_folder_is_ranked_with_idle_and_broken_bots_last(quick_cli, tmp_path):
     assert log.read_text().startswith("no bot here") and log.with_name("replay.html").exists()
 
 
+@pytest.mark.long
 def test_a_failed_episode_has_a_command_that_repeats_it(quick_cli, tmp_path, monkeypatch):
     copy_plugins(tmp_path)
     words = ("maze", "--bot=my.py:Raises", "--seeds=1", "--first-seed=3", "--set=DamagePerSec=9")
@@ -109,6 +111,7 @@ def test_bots_are_ranked_on_the_same_seeds():
     assert standings[2].score.low == -1
 
 
+@pytest.mark.long
 def test_a_tournament_has_its_charts(tmp_path):
     bot = f"{copy_plugins(tmp_path)}:Idle"
     tournament("lava", bot, seeds=2, seconds=5, out=tmp_path)

@@ -36,6 +36,7 @@ def test_a_program_is_scored_and_replayed_beside_other_bots(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who waits for a processor")
+@pytest.mark.long
 def test_a_busy_core_leaves_a_program_its_time_to_think(tmp_path):
     """It needs 75 ms of a processor for each batch, so it answers in the middle of a tick."""
     thinker = """
@@ -60,6 +61,7 @@ for now in batches():
     assert busy.trail["x"] == pytest.approx(calm.trail["x"], abs=50) and calm.distance > 400
 
 
+@pytest.mark.long
 def test_a_program_cannot_choose_its_place_and_ends_with_its_episode(tmp_path):
     code = """
 print(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]).pid, os.getpid())
