@@ -180,7 +180,7 @@ class EpisodeHost:
 
             read_program(plugin)
             return output
-        modules = plugin.file and PrivateModules(plugin.file.parent)
+        modules = PrivateModules(plugin.file.parent) if plugin.file else None
         its_turn = partial(_turn, modules, output)
         journal.hand_to(number)
         with its_turn():
