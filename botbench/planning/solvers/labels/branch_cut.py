@@ -22,7 +22,7 @@ from botbench.planning.solvers.labels.separation import first_rows, violated_row
 
 ROOT_ROUNDS, NODE_ROUNDS, STALLED = 6, 1, 0.05
 """Cutting has stalled when so many rounds close less than this share of the gap."""
-STOPS_TRIED, LEGS_TRIED, TRIAL_PIVOTS = 4, 2, 30
+STOPS_TRIED, LEGS_TRIED, TRIAL_PIVOTS = 2, 4, 30
 FEW_CUTS = 5
 """With fewer subtour and health cuts than this, zero-half cuts are sought too."""
 FRACTIONAL = 1e-4
@@ -190,11 +190,12 @@ class RouteTree:
         return pair
 
     def _candidates(self, x: Floats) -> list[_Sum]:
-        """Sums that should be whole and are not: of all stops, and of single stops and legs."""
+        """Sums that should be whole and are not: of all stops, and of single stops or else legs."""
         ids, size, doubts = self._lp.columns.ids, len(self._stops), _doubts(x)
         doubts[self._stops.terminals] = 0
         order = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts > FRACTIONAL)]
-        chosen = np.append(order[order < size][:STOPS_TRIED], order[order > size][:LEGS_TRIED])
+        stops = order[order < size][:STOPS_TRIED]
+        chosen = stops if len(stops) else order[order > size][:LEGS_TRIED]
         candidates: list[_Sum] = [((number,), 0) for number in ids[chosen].tolist()]
         made = math.fsum(x[1:size].tolist())
         if 0.05 < made % 1 < 0.95:

@@ -34,12 +34,17 @@ class _FlowNetwork(NamedTuple):
 
 
 def first_rows(columns: Columns) -> Table:
-    """The health balance of each layer and of both, and the first exits through bottlenecks."""
+    """The health balance of each layer and of both, and the first exits through bottlenecks.
+
+    One more says that the grab is made, which legs without a direction do not imply.
+    """
     stops = columns.stops
     numbers, grab = np.arange(len(stops)), stops.terminals[1]
     spans = np.array([numbers < grab, numbers >= grab, numbers >= 0]) & (numbers < len(stops) - 1)
     exits = [columns.first_exit_rows(*bottleneck) for bottleneck in _bottlenecks(stops)]
-    return np.vstack([columns.health_rows(spans), *exits])
+    grabbed = np.zeros(len(columns), np.int16)
+    grabbed[[0, grab]] = 1, -1
+    return np.vstack([columns.health_rows(spans), *exits, grabbed])
 
 
 def _bottlenecks(stops: StopGraph) -> Iterator[tuple[Flags, int]]:
