@@ -1,5 +1,6 @@
 import gc
 import math
+import multiprocessing
 import random
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from numba.core.dispatcher import Dispatcher
 
 from botbench.core import limits
 from botbench.core.check import check_plan
@@ -19,12 +21,9 @@ from botbench.planning.protocol import Deadline
 from botbench.planning.solvers.labels import (
     Labels,
     contraction,
-    local_search,
     portfolio,
-    relaxation,
     rounds,
     search,
-    separation,
 )
 from tests.planning.solvers.exhaustive import (
     cheapest_cost,
@@ -33,6 +32,7 @@ from tests.planning.solvers.exhaustive import (
     tempting_problem,
 )
 from tests.planning.solvers.shafts import shaft_problem
+from tests.planning.solvers.vials import star_problem
 
 
 def solve(problem, **limit):
@@ -226,14 +226,23 @@ def test_a_small_problem_takes_little_memory_and_gives_it_back():
     assert kept < 100_000
 
 
-def test_warming_up_compiles_all_that_is_ever_needed():
+def kernels_loaded_after_warming_up():
     Labels().warm_up("detour")
-    kernels = [search.advance, search.ancestry, contraction._grow_trees]
-    kernels += [local_search._iterate, separation._send_all, relaxation._add_rows]
-    assert all(kernel.signatures for kernel in kernels)
-    for problem in gathering(12, 55), replace(tangled_problem(1), health=np.int32(1)):
+    kernels = [kernel for kernel in gc.get_objects() if isinstance(kernel, Dispatcher)]
+    before, modules = [len(kernel.signatures) for kernel in kernels], set(sys.modules)
+    for problem in (
+        gathering(12, 55),
+        star_problem(40, 5),
+        replace(tangled_problem(1), health=np.int32(1)),
+    ):
         solve(problem)
-    assert [len(kernel.signatures) for kernel in kernels] == [1] * 6
+    late = [str(k) for k, count in zip(kernels, before, strict=True) if len(k.signatures) > count]
+    return late + [name for name in sys.modules.keys() - modules if name.startswith("botbench")]
+
+
+def test_warming_up_compiles_all_that_is_ever_needed():
+    with multiprocessing.get_context("spawn").Pool(1) as fresh:
+        assert fresh.apply(kernels_loaded_after_warming_up) == []
 
 
 def test_naming_the_solver_does_not_load_numba():

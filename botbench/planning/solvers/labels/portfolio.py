@@ -58,13 +58,20 @@ def solve(problem: DetourProblem, deadline: Deadline, *, with_labels: bool = Tru
 
 
 def warm_up() -> None:
-    """Put a small problem through every method."""
+    """Put a small problem through every method, and separate a point that no LP of it gives."""
+    from botbench.planning.solvers.labels.separation import violated_rows, zero_half_rows
+
     edges = np.array([[0, 1, 1, 1], [1, 0, 1, 1], [0, 2, 1, 4]])
     problem = DetourProblem(
         health=3, max_health=9, start=0, flag=2, home=2, edges=edges, medkits=np.array([[1, 6]])
     )
     for with_labels in True, False:
         solve(problem, Deadline(), with_labels=with_labels)
+    if stops := StopGraph.of(Network(problem, Deadline()), Deadline()):
+        columns = Columns.of(stops)
+        halves = np.full(len(columns), 0.5)
+        cuts = violated_rows(columns, halves, columns.ids)
+        zero_half_rows(columns, halves, cuts, np.zeros(len(cuts)))
 
 
 class _Meter(Deadline):
