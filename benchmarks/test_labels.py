@@ -1,4 +1,4 @@
-"""`labels` on deep water levels, uneven shafts, crowded medkits and floods, through the harness."""
+"""`labels` on deep water levels, uneven shafts, crowded medkits, knapsacks and floods."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -11,8 +11,16 @@ from botbench.adapters.tasks import level_task
 from botbench.core.rules import THINKING_SECONDS
 from botbench.families.generated import family_level
 from botbench.planning.budget import SolverWorker
+from botbench.planning.solvers.labels import local_search
+from tests.planning.solvers.exhaustive import (
+    cheapest_cost,
+    gated_problem,
+    tangled_problem,
+    tempting_problem,
+)
 from tests.planning.solvers.shafts import shaft_problem
-from tests.planning.solvers.vials import vial_problem
+from tests.planning.solvers.test_routes import by_routes_alone, proved_cost
+from tests.planning.solvers.vials import corridor_problem, star_problem, vial_problem
 
 SEEDS = range(7100, 7110)
 SETTLED = ("optimal", "unsolvable")
@@ -92,6 +100,33 @@ def test_crowded_vials(benchmark, figure, worker, medkits):
     figure(f"{name}: slowest proof of 10", max(seconds), "s", at_most=THINKING_SECONDS)
     peak = peak_megabytes(worker, problems[seconds.index(max(seconds))])
     figure(f"{name}: peak memory", peak, "MB", at_most=1000)
+
+
+def test_corridors_and_stars(figure, worker):
+    corridors = [corridor_problem(vials, 1, seed) for vials in (27, 60) for seed in SEEDS]
+    stars = [star_problem(shafts, seed) for shafts in (22, 40) for seed in SEEDS]
+    for name, problems, status in (
+        ("corridors of 27 and 60 vials that miss by one point", corridors, "unsolvable"),
+        ("stars of 22 and 40 shafts", stars, "optimal"),
+    ):
+        results = list(map(worker.solve, problems))
+        proved = sum(result.status == status for result in results)
+        figure(f"labels, {name}: proved {status}", proved, "of 20", at_least=20)
+        figure(f"labels, {name}: slowest", max(result.seconds for result in results), "s")
+
+
+@pytest.mark.parametrize("searches", [True, False], ids=["with local search", "alone"])
+def test_branch_and_cut_agrees_with_exhaustive_search(figure, monkeypatch, searches):
+    if not searches:
+        monkeypatch.setattr(local_search.RouteSearch, "run", lambda *_: iter([1000]))
+    counts = {tangled_problem: 800, tempting_problem: 400, gated_problem: 300}
+    first = SEEDS[0] + 1000 * searches
+    for make, count in counts.items():
+        for seed in range(first, first + count):
+            problem = make(seed)
+            assert proved_cost(problem, by_routes_alone(problem)) == cheapest_cost(problem), seed
+    name = f"branch and cut {'with' if searches else 'without'} local search"
+    figure(f"{name}: small problems on which exhaustive search agrees", sum(counts.values()))
 
 
 @pytest.mark.parametrize("medkits", [320, 1280, 5120])
