@@ -1,6 +1,6 @@
 """Each solver's limit in 2 s, and whether a verdict holds on other seeds or under load.
 
-This takes about a quarter of an hour on two cores. With `BOTBENCH_RESULTS` set to a folder, the
+This takes about twenty minutes on two cores. With `BOTBENCH_RESULTS` set to a folder, the
 runs are stored there, so it can be interrupted and repeated.
 """
 
