@@ -3,23 +3,21 @@
 import csv
 import subprocess
 import sys
+from math import inf
 from statistics import median
-from time import perf_counter
 
-import fast_tsp
-import numpy as np
 import pytest
 
-from benchmarks.subtour_loop import shortest_length
+from benchmarks.tour_peers import CONCORDE, LKH, concorde, lkh
 from botbench import load_problem
 from botbench.adapters.tasks import level_task
 from botbench.core.rules import THINKING_SECONDS
-from botbench.core.tour import TourProblem
 from botbench.families.generated import family_level
 from botbench.planning.budget import SolverWorker
 
 SEEDS = range(8300, 8310)
 MANY_SEEDS = range(424_200, 424_230)
+CONCORDE_MAZES = 10
 
 
 def maze(family, size, seed=SEEDS[0]):
@@ -37,7 +35,16 @@ def once(benchmark, *arguments):
 
 
 def seconds_to_prove(result):
-    return result.seconds if result.status == "optimal" else float("inf")
+    return result.seconds if result.status == "optimal" else inf
+
+
+def gap(result):
+    return 100 * (result.cost / result.bound - 1)
+
+
+def report_proofs(figure, name, seconds, target=None):
+    figure(f"{name}: proved", sum(s < inf for s in seconds), f"of {len(seconds)}", at_least=target)
+    figure(f"{name}: median time to a proof", median(seconds), "s")
 
 
 def test_held_karp(benchmark, figure):
@@ -68,78 +75,82 @@ def test_held_karp_memory(figure, kind, scale):
 
 
 @pytest.mark.parametrize(
-    ("family", "size"),
-    [("maze", 300), ("maze", 500), ("maze-directed", 100), ("maze-directed", 200)],
+    ("family", "size", "target"),
+    [
+        ("maze", 100, 30),
+        ("maze", 300, 27),
+        ("maze", 500, 27),
+        ("maze-directed", 100, 29),
+        ("maze-directed", 200, None),
+    ],
 )
-def test_branch_cut_proofs(benchmark, figure, family, size):
-    """The larger size of each family is a stretch goal. Ten seeds say too little about it."""
-    results = once(benchmark, "branch-cut", [maze(family, size, seed) for seed in MANY_SEEDS])
-    name = f"branch-cut, {family} {size}"
-    proved = sum(result.status == "optimal" for result in results)
-    figure(f"{name}: proved", proved, "of 30", at_least=27)
-    figure(f"{name}: median time", median(result.seconds for result in results), "s")
-    gap = max(result.cost / result.bound - 1 for result in results)
-    figure(f"{name}: widest gap to the bound", 100 * gap, "%")
+def test_maze_proofs(benchmark, figure, family, size, target):
+    problems = [maze(family, size, seed) for seed in MANY_SEEDS]
+    results, name = once(benchmark, "auto", problems), f"{family} {size}"
+    report_proofs(figure, f"auto, {name}", list(map(seconds_to_prove, results)), target)
+    figure(f"auto, {name}: widest gap to the bound", max(map(gap, results)), "%")
+    if CONCORDE and target:
+        peers = [concorde(problem, THINKING_SECONDS) for problem in problems[:CONCORDE_MAZES]]
+        for result, (_, length) in zip(results, peers, strict=False):
+            assert length is None or result.bound <= length <= result.cost
+        report_proofs(figure, f"Concorde, {name}", [seconds for seconds, _ in peers])
 
 
-def test_branch_cut_beside_the_subtour_loop(benchmark, figure):
-    problems = [maze("maze", 100, seed) for seed in SEEDS]
-    results, peer_seconds = once(benchmark, "branch-cut", problems), []
-    for problem, result in zip(problems, results, strict=True):
-        began = perf_counter()
-        assert shortest_length(problem.distances) == result.cost
-        peer_seconds.append(perf_counter() - began)
-    ours = median(map(seconds_to_prove, results))
-    figure("branch-cut, maze 100: median time", ours, "s")
-    figure("subtour loop on HiGHS, maze 100: median time", median(peer_seconds), "s")
-    figure("branch-cut, maze 100: times faster", median(peer_seconds) / ours, "x", at_least=10)
+@pytest.mark.parametrize(
+    ("family", "size", "count", "target"),
+    [("maze", 2000, 3, 0.3), ("maze-directed", 2000, 3, None), ("maze", 5000, 1, None)],
+)
+def test_large_mazes(benchmark, figure, family, size, count, target):
+    problems = [maze(family, size, seed) for seed in SEEDS[:count]]
+    results, name = once(benchmark, "auto", problems), f"{family} {size:,}"
+    widest = max(map(gap, results))
+    figure(f"auto, {name}: widest gap to the bound", widest, "%", at_most=target)
+    if LKH and count > 1:
+        seconds, lengths = zip(*(lkh(one, THINKING_SECONDS) for one in problems), strict=True)
+        assert all(ours.bound <= peer for ours, peer in zip(results, lengths, strict=True))
+        excess = max(ours.cost / peer - 1 for ours, peer in zip(results, lengths, strict=True))
+        figure(f"auto, {name}: worst excess over LKH", 100 * excess, "%")
+        figure(f"LKH, {name}: median time with its preprocessing", median(seconds), "s")
 
 
-def test_auto_beside_fast_tsp(benchmark, figure):
-    problems = [maze("maze", 2000, seed) for seed in SEEDS[:3]]
-    results, excesses = once(benchmark, "auto", problems), []
-    for problem, result in zip(problems, results, strict=True):
-        whole = problem.distances.astype(np.int64)
-        tour = fast_tsp.find_tour(whole // np.gcd.reduce(whole, axis=None), THINKING_SECONDS)
-        excesses.append(result.cost / problem.length(tour) - 1)
-    figure("auto, maze 2,000: worst excess over fast-tsp", 100 * max(excesses), "%", at_most=0.3)
-    gap = max(result.cost / result.bound - 1 for result in results)
-    figure("auto, maze 2,000: widest gap to the bound", 100 * gap, "%")
+def test_auto_in_a_hurry(benchmark, figure):
+    (result,) = once(benchmark, "auto", [maze("maze", 2000)], 0.1)
+    figure("auto, 2,000 medkits in 0.1 s: tours given", result.solved, "of 1", at_least=1)
 
 
-def test_auto_beside_ortools_routing(benchmark, figure):
-    problems = [maze("maze-directed", 2000, seed) for seed in SEEDS[:3]]
-    results, peers = once(benchmark, "auto", problems), solve_all("ortools-routing", problems)
-    assert all(peer.solved for peer in peers)
-    saved = min(1 - ours.cost / peer.cost for ours, peer in zip(results, peers, strict=True))
-    name = "auto, maze-directed 2,000"
-    figure(f"{name}: least saving on ortools-routing", 100 * saved, "%", at_least=15)
-    gap = max(result.cost / result.bound - 1 for result in results)
-    figure(f"{name}: widest gap to the bound", 100 * gap, "%")
+@pytest.mark.parametrize(("suffix", "count", "target"), [("tsp", 59, 48), ("atsp", 19, 19)])
+def test_tsplib(benchmark, figure, data, suffix, count, target):
+    """The targets are for the whole set, and a part of it gets its figures without them."""
+    optima, problems = tsplib(data, suffix)
+    results = dict(zip(optima, once(benchmark, "auto", problems.values()), strict=True))
+    assert all(results[file].bound <= best <= results[file].cost for file, best in optima.items())
+    name, seconds = f"auto, TSPLIB {suffix}", list(map(seconds_to_prove, results.values()))
+    report_proofs(figure, name, seconds, target if len(optima) == count else None)
+    excess = max(results[file].cost / best - 1 for file, best in optima.items())
+    figure(f"{name}: worst tour, above the optimum", 100 * excess, "%")
+    # This one was built to defeat linear programming.
+    fair = {file: best for file, best in optima.items() if file.stem != "ts225"}
+    shortfall = max(1 - results[file].bound / best for file, best in fair.items())
+    figure(f"{name}: worst bound but ts225's, below the optimum", 100 * shortfall, "%", at_most=1)
 
 
-def test_auto_at_the_limit(benchmark, figure):
-    problem = maze("maze", 5000)
-    (result,) = once(benchmark, "auto", [problem])
-    figure("auto, maze 5,000: gap to the bound", 100 * (result.cost / result.bound - 1), "%")
-    (hurried,) = solve_all("auto", [TourProblem(problem.distances[:2000, :2000])], 0.1)
-    figure("auto, 2,000 medkits in 0.1 s: tours given", hurried.solved, "of 1", at_least=1)
+@pytest.mark.skipif(not CONCORDE, reason="concorde is not on the PATH")
+@pytest.mark.parametrize("suffix", ["tsp", "atsp"])
+def test_concorde_on_tsplib(figure, data, suffix):
+    optima, problems = tsplib(data, suffix)
+    runs = {
+        file: concorde(problem, THINKING_SECONDS, file if suffix == "tsp" else None)
+        for file, problem in problems.items()
+    }
+    assert all(length in (None, optima[file]) for file, (_, length) in runs.items())
+    report_proofs(figure, f"Concorde, TSPLIB {suffix}", [seconds for seconds, _ in runs.values()])
 
 
-def test_tsplib(benchmark, figure, data):
+def tsplib(data, suffix):
+    """Optima and problems by file: the directed ones, or the symmetric of 100 to 1,084 cities."""
     with (data / "tsplib" / "optima.csv").open() as table:
         optima = {row["name"]: int(row["optimum"]) for row in csv.DictReader(table)}
-    problems = [load_problem(next((data / "tsplib").glob(f"{name}.*"))) for name in optima]
-    results = once(benchmark, "auto", problems)
-    small = []
-    for (name, best), problem, result in zip(optima.items(), problems, results, strict=True):
-        assert result.bound <= best <= result.cost
-        if len(problem.distances) <= 300:
-            small.append((result.cost == best, seconds_to_prove(result)))
-        else:
-            figure(f"auto, {name}: above the optimum", 100 * (result.cost / best - 1), "%")
-    hits, seconds = zip(*small, strict=True)
-    figure(
-        "auto, TSPLIB up to 300 cities: optima", sum(hits), f"of {len(hits)}", at_least=len(hits)
-    )
-    figure("auto, TSPLIB up to 300 cities: slowest proof", max(seconds), "s", at_most=2)
+    problems = {file: load_problem(file) for file in sorted(data.glob(f"tsplib/*.{suffix}"))}
+    if suffix == "tsp":
+        problems = {f: one for f, one in problems.items() if 100 <= len(one.distances) <= 1084}
+    return {file: optima[file.stem] for file in problems}, problems

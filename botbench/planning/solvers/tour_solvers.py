@@ -13,6 +13,7 @@ from botbench.planning.solvers.tours import Costs, Found, Offer, solve_tour
 
 _MOST_CITIES_FOR_THE_TABLE = 19
 _WARM_UP_CITIES = 40
+_WARM_UP_ROAD = 8
 _WARM_UP_WORK = 30_000
 
 
@@ -88,9 +89,12 @@ class BranchCut(_AnytimeSolver):
     """Without time for a proof, it gives its best tour and bound."""
 
     def warm_up(self, kind: str) -> None:
-        """Small problems are proved before they need all of local search."""
+        """Three roads between two triangles are not proved without every kind of cut."""
         LocalSearch().warm_up(kind)
-        super().warm_up(kind)
+        road, place = np.divmod(np.arange(3 * _WARM_UP_ROAD), _WARM_UP_ROAD)
+        way_round = np.minimum(place[:, None] + place, place[::-1, None] + place[::-1]) + 1
+        distances = np.where(road[:, None] == road, abs(place[:, None] - place), way_round)
+        self.solve(TourProblem(distances), Deadline(work=_WARM_UP_WORK), 0)
 
     def search(self, costs: Costs, offer: Offer, deadline: Deadline, seed: int) -> Found:
         from botbench.planning.solvers.branch_cut.search import search

@@ -7,14 +7,17 @@ import pytest
 
 from botbench.core.tour import TourProblem
 from botbench.planning.protocol import Deadline
-from botbench.planning.solvers.branch_cut import search, tree
+from botbench.planning.solvers.branch_cut import search, separation, tree
 from botbench.planning.solvers.branch_cut.arcs import ArcSet
 from botbench.planning.solvers.branch_cut.incumbent import BestTour, _spacing
 from botbench.planning.solvers.branch_cut.pool import CutPool
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation
 from botbench.planning.solvers.branch_cut.simplex import Simplex
 from botbench.planning.solvers.branch_cut.subtours import narrow_sets
+from botbench.planning.solvers.branch_cut.tightening import tightened
+from botbench.planning.solvers.branch_cut.zero_half import zero_half_cuts
 from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.local_search.merging import merged
 from botbench.planning.solvers.local_search.search import prepare
 from botbench.planning.solvers.tour_solvers import BranchCut, HeldKarp
 from botbench.planning.solvers.tours.costs import integer_costs
@@ -54,7 +57,7 @@ def test_the_tree_finds_the_best_tour_by_itself(kind, symmetric, request):
 @pytest.mark.usefixtures("no_local_search")
 @pytest.mark.parametrize("symmetric", [True, False])
 def test_branching_is_right_without_zero_half_cuts(symmetric, monkeypatch):
-    monkeypatch.setattr(tree, "zero_half_cuts", lambda *_: np.zeros(0, np.int64))
+    monkeypatch.setattr(separation, "zero_half_cuts", lambda *_: np.zeros(0, np.int64))
     nodes = []
     for seed in range(25):
         problem = problem_of(("streets", "whole")[seed % 2], 17, seed, symmetric)
@@ -65,27 +68,51 @@ def test_branching_is_right_without_zero_half_cuts(symmetric, monkeypatch):
 
 
 @pytest.mark.parametrize("symmetric", [True, False])
-def test_zero_half_cuts_remove_the_solution_and_no_tour(symmetric):
+def test_cuts_remove_the_solution_and_no_tour(symmetric):
     """The cuts are found on a few columns, and must hold for all arcs."""
     tours = np.array([(0, *rest) for rest in permutations(range(1, 8))])
     legs, found = (tours.ravel(), np.roll(tours, -1, axis=1).ravel()), 0
+    random = np.random.default_rng(0)
     for seed in range(150):
         lp = relaxation_of(problem_of("whole", 8, seed, symmetric))
         for _ in range(8):
             solution = lp.solve(10**9)
             narrow = narrow_sets(8, *solution.support(), fewest=lp.arcs.degree + 1)
-            cuts = tree.zero_half_cuts(lp, solution, narrow)
+            cuts = zero_half_cuts(lp, solution, narrow, most=20)
             limits = lp.pool.stored.limits[cuts]
             rows = lp.pool.coefficients(cuts, solution.tails, solution.heads, sparse=False)
             assert (rows @ solution.x > limits).all()
+            found += len(cuts)
+            # Any weights will do to move cities about.
+            arcs, weights = lp.arcs, random.random(lp.arcs.count) ** 4
+            moved = tightened(lp.pool, cuts, arcs.tails, arcs.heads, weights)
+            cuts = np.append(cuts, moved)
+            limits = lp.pool.stored.limits[cuts]
             for sparse, most in ((False, limits), (True, lp.pool.sparse_limits(cuts))):
                 used = lp.pool.coefficients(cuts, *legs, sparse=sparse).reshape(-1, *tours.shape)
                 assert (used.sum(axis=2) <= most[:, None]).all()
-            found += len(cuts)
             subtours = lp.pool.subtours(narrow.members(np.flatnonzero(narrow.slacks < -1e-4)))
             lp.add(np.append(cuts, subtours), cuts=True)
             lp.renew_columns()
     assert found > 5
+
+
+def test_tightening_finds_the_comb_that_is_violated():
+    """Halves on two triangles, which whole paths join. City 6 starts in the wrong tooth."""
+    tails, heads = (
+        np.array([0, 1, 0, 3, 4, 3, 0, 1, 2, 6]),
+        np.array([1, 2, 2, 4, 5, 5, 3, 4, 6, 5]),
+    )
+    x, pool = np.repeat((0.5, 1.0), (6, 4)), CutPool(7, 2)
+    in_handle, tooth = np.arange(6) < 3, np.arange(6) % 3
+    slots = pool.take(1)
+    pool.stored.classes[slots] = 0, 1, 2, 3, 4, 5, 4
+    pool.stored.tables[slots, :6, :6] = 1 * np.outer(in_handle, in_handle) + (
+        tooth[:, None] == tooth
+    )
+    pool.stored.limits[slots] = 5
+    assert pool.violations(slots, tails, heads, x) < 0
+    assert pool.violations(tightened(pool, slots, tails, heads, x), tails, heads, x) == 0.5
 
 
 @pytest.mark.parametrize("symmetric", [True, False])
@@ -100,6 +127,33 @@ def test_pricing_agrees_with_the_rows_written_out(symmetric):
     arcs.lengths[:] = 0
     assert lp.pool.stored.classes[slots].max() > 1
     assert np.allclose(lp.pool.reduced_costs(arcs, on_degrees, slots, duals), -charged)
+
+
+@pytest.mark.usefixtures("no_local_search")
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_the_tree_alone_agrees_with_held_karp(symmetric):
+    for seed in range(60):
+        problem = problem_of(("streets", "whole", "points")[seed % 3], 16, seed, symmetric)
+        assert_best(solved(BranchCut(), problem), solved(HeldKarp(), problem).cost)
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_merging_takes_the_better_way_through_each_stretch(symmetric):
+    random = np.random.default_rng(0)
+    costs = costs_of(problem_of("whole", 30, 0, symmetric))
+    for _ in range(50):
+        one = random.permutation(30)
+        other, best = one.copy(), one.copy()
+        for first in (2, 11, 20):
+            stretch = slice(first, first + 2)
+            other[stretch] = one[stretch][::-1]
+            trial = best.copy()
+            trial[stretch] = other[stretch]
+            best = min(best, trial, key=costs.length)
+        turned = np.roll(other[::-1] if symmetric else other, random.integers(30))
+        tour = merged(costs, one, turned)
+        assert sorted(tour) == list(range(30))
+        assert costs.length(tour) == costs.length(best)
 
 
 def test_the_pool_grows_and_loses_nothing():

@@ -147,9 +147,9 @@ def compiled_after_warm_up():
     def signatures():
         modules = [module for name, module in sys.modules.items() if name.startswith("botbench.")]
         members = [item for module in modules for item in vars(module).items()]
-        return {
-            name: len(item.signatures) for name, item in members if isinstance(item, Dispatcher)
-        }
+        compiled = {name: item for name, item in members if isinstance(item, Dispatcher)}
+        # An inlined step has no cache, and is not compiled when its kernel comes from one.
+        return {name: len(one.signatures) for name, one in compiled.items() if one.stats.cache_path}
 
     TourAuto().warm_up("tour")
     before = signatures()

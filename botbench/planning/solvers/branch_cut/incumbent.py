@@ -9,6 +9,7 @@ from botbench.planning.solvers.branch_cut.arcs import ArcSet
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
 from botbench.planning.solvers.local_search.evolution import evolve
 from botbench.planning.solvers.local_search.improver import Improver
+from botbench.planning.solvers.local_search.merging import merged
 from botbench.planning.solvers.tours.costs import Costs, common_divisor
 from botbench.planning.solvers.tours.kernels import Ints
 
@@ -39,16 +40,19 @@ class BestTour:
         )
 
     def improve(self, lp: Relaxation, solution: Solution, *, at_root: bool) -> None:
-        """Search near a solution of the relaxation."""
+        """Search near a solution of the relaxation, and merge the result with the best tour."""
         improver, arcs = self.improver, lp.arcs
         if at_root:
             candidates = cheapest_successors(arcs, solution, self._candidates)
             improver.graph = improver.graph._replace(candidates=candidates)
             self._deadline.spend(len(solution.x) / 4)
+        before = improver.tour
         improver.restart(greedy_tour(arcs, solution))
         self._deadline.spend(100 + 2 * arcs.size)
         work = arcs.size * (_ROOT_WORK_PER_CITY if at_root else _NODE_WORK_PER_CITY)
         improver.run(work, self._deadline, self.rounded_up(solution.bound))
+        improver.restart(merged(improver.costs, before, improver.latest))
+        self._deadline.spend(400 + arcs.size / 2)
 
     def evolve(self, bound: int) -> None:
         evolve(self.improver, bound, self._deadline)

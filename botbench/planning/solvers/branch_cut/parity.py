@@ -5,13 +5,14 @@ each row that depends on the basis closes a sum. Rows are bit sets, 64 columns t
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from botbench.core.compiling import kernel, step
 from botbench.planning.solvers.tours.kernels import WORD, Floats, Ints, lowest_bit, unpacked
 
 MOST_SLACK = 0.98
 _MOST_COMPARED = 400
-_MOST_OVERLAP = 0.5
+_MOST_COSINE = 0.67
 _SLACK_PER_BURDEN = 0.03
 
 
@@ -34,22 +35,40 @@ def odd_sums(
     closing = np.flatnonzero(closes)
     merits = (1 - totals[closing, 0]) / totals[closing, 1] ** 0.75
     closing = closing[(-merits).argsort(kind="stable")[:_MOST_COMPARED]]
-    closing = closing[_unlike(table[closing, words:-1], most)]
+    parts = np.unpackbits(table[closing, words:-1].view(np.uint8), axis=1).view(np.int8)
+    closing = closing[unlike(parts, most, _MOST_COSINE)]
     sums, slots = unpacked(table[closing, words:-1])
     return np.append(sums, np.arange(len(closing))), order[np.append(basis[slots], closing)]
 
 
-def _unlike(parts: Ints, most: int) -> list[int]:
-    """Take the first sum, drop those that share much with it, and repeat."""
-    bits = parts.view(np.uint64)
-    sizes = np.bitwise_count(bits).sum(axis=1)
-    left, taken = np.arange(len(parts)), list[int]()
-    while len(left) and len(taken) < most:
-        first, left = left[0], left[1:]
-        taken.append(first)
-        shared = np.bitwise_count(bits[left] & bits[first]).sum(axis=1)
-        left = left[shared <= _MOST_OVERLAP * (sizes[left] + sizes[first] - shared)]
-    return taken
+def unlike(rows: NDArray[np.int8], most: int, cosine: float) -> Ints:
+    """The first rows, but none at a small angle to an earlier one among them."""
+    taken, squares = np.empty(most, np.int64), np.empty(most)
+    return taken[: _take_unlike(rows, cosine, taken, squares)]
+
+
+@kernel
+def _take_unlike(rows: NDArray[np.int8], cosine: float, taken: Ints, squares: Floats) -> int:
+    count = 0
+    for row in range(len(rows)):
+        if count == len(taken):
+            break
+        taken[count], squares[count] = row, _product(rows[row], rows[row])
+        other = count - 1
+        while other >= 0 and _product(rows[row], rows[taken[other]]) <= cosine * np.sqrt(
+            squares[count] * squares[other]
+        ):
+            other -= 1
+        count += other < 0
+    return count
+
+
+@step
+def _product(one: NDArray[np.int8], other: NDArray[np.int8]) -> np.int32:
+    total = np.int32(0)
+    for place in range(len(one)):
+        total = np.int32(total + one[place] * other[place])
+    return total
 
 
 @kernel

@@ -64,12 +64,16 @@ class CutPool:
 
     def recall(self, tails: Ints, heads: Ints, x: Floats, least: float, most: int) -> Ints:
         """Take the most violated cuts from the shelf, among those violated by `least`."""
-        violations = np.empty(len(self.shelved))
-        _fill_violations(self.stored, self.shelved, tails, heads, x, violations)
+        violations = self.violations(self.shelved, tails, heads, x)
         worst = (-violations).argsort(kind="stable")[:most]
         worst = worst[violations[worst] > least]
         slots, self.shelved = self.shelved[worst], np.delete(self.shelved, worst)
         return slots
+
+    def violations(self, slots: Ints, tails: Ints, heads: Ints, x: Floats) -> Floats:
+        violations = np.empty(len(slots))
+        _fill_violations(self.stored, slots, tails, heads, x, violations)
+        return violations
 
     def subtours(self, sets: Flags) -> Ints:
         """A set holds fewer of a tour's arcs than it holds cities."""

@@ -23,8 +23,10 @@ _ROUNDING = 1e-12
 _MARGIN = 1e-7
 _LOOSE = 1e7
 """A limit that no row reaches. Being finite, it keeps the basis dual feasible."""
-_IDLE_SOLVES = 4
+_IDLE_SOLVES = 2
 _SHELVED = 600
+_NEARLY_WANTED = 0.05
+"""A reduced cost as a share of the mean leg. Such arcs come in early, which saves many pivots."""
 _COLUMNS_PER_CITY = 3
 _ROW_STATE = np.dtype(
     [
@@ -69,7 +71,7 @@ class Relaxation:
         self._columns = np.zeros(0, np.int64)
         self._length = arcs.costs.length(tour)
         self._scale = max(1.0, self._length / arcs.size / 1000)
-        self.simplex = Simplex(deadline)
+        self.simplex = Simplex(deadline, steepest_edge=True)
         degrees = np.full(arcs.equations, float(arcs.degree))
         self.simplex.add_rows(np.zeros((len(degrees), 0), np.int8), degrees, degrees)
         self._penalty = 8.0 * (self._length + 1)
@@ -101,7 +103,12 @@ class Relaxation:
         # Arcs to a city whose dual value is far out would crowd out all others.
         new = new[reduced[new].argsort(kind="stable")]
         firsts = [np.unique(ends[new], return_index=True)[1] for ends in (arcs.tails, arcs.heads)]
-        self._add_columns(new if len(new) < arcs.size / 2 else new[np.union1d(*firsts)])
+        new = new if len(new) < arcs.size / 2 else new[np.union1d(*firsts)]
+        near = (reduced >= 0) & (reduced < _NEARLY_WANTED * self._length / arcs.size)
+        near[self._columns] = False
+        early = np.flatnonzero(near)
+        new = np.append(new, early[reduced[early].argsort(kind="stable")[: arcs.size // 4]])
+        self._add_columns(new)
         return True
 
     def eliminate(self, room: float) -> None:

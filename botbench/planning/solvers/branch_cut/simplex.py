@@ -21,8 +21,11 @@ _OPTIONS: dict[str, Any] = {
     "simplex_scale_strategy": 0,
     "dual_simplex_cost_perturbation_multiplier": 0.0,
 }
-_PIVOTS_PER_CALL = 250
-_CALLS_PER_SOLVE = 100
+_DEVEX, _STEEPEST_EDGE = 1, 2
+_PIVOTS_PER_ROW = 0.1
+"""A solve of more pivots than this repays the start of steepest edge."""
+_PIVOTS_PER_CALL = 1000
+_CALLS_PER_SOLVE = 25
 _STATUS = highspy.HighsModelStatus
 
 
@@ -34,12 +37,13 @@ class Simplex:
     """Minimises over columns between 0 and an upper bound. Tables have a line for each new item."""
 
     def __init__(self, deadline: Deadline, *, steepest_edge: bool = True) -> None:
-        """Steepest edge takes fewer pivots than Devex, but longer to start again."""
-        self._deadline = deadline
+        """Steepest edge takes fewer pivots than Devex, but HiGHS computes its weights anew after
+        each change of rows or columns. If allowed, it is used while solves are long.
+        """
+        self._deadline, self._steepest_edge = deadline, steepest_edge
         self._highs = highspy.Highs()
-        self.pivots = 0
-        pricing = {"simplex_dual_edge_weight_strategy": 2 if steepest_edge else 1}
-        for name, value in (_OPTIONS | pricing).items():
+        self.pivots, self._usual_pivots = 0, 0.0
+        for name, value in _OPTIONS.items():
             self._highs.setOptionValue(name, value)
 
     def add_rows(self, table: NDArray[Any], lower: Floats, upper: Floats) -> None:
@@ -67,8 +71,13 @@ class Simplex:
         It may stop once the objective is above `cutoff`. Only the duals are of use then.
         """
         self._highs.setOptionValue("objective_bound", float(cutoff))
+        before = self.pivots
+        is_long = self._usual_pivots > _PIVOTS_PER_ROW * self._highs.getNumRow()
+        self._price_by(_STEEPEST_EDGE if self._steepest_edge and is_long else _DEVEX)
         for _ in range(2):
             if self._finish():
+                if before:
+                    self._usual_pivots += (self.pivots - before - self._usual_pivots) / 2
                 answer = self._highs.getSolution()
                 values = answer.col_value, answer.row_value, answer.row_dual
                 return np.array(values[0]), np.array(values[1]), np.array(values[2])
@@ -78,6 +87,7 @@ class Simplex:
 
     def estimate(self, pivots: int) -> float:
         """The objective after at most this many pivots."""
+        self._price_by(_DEVEX)
         self._run(pivots)
         return float(self._highs.getObjectiveValue())
 
@@ -87,6 +97,9 @@ class Simplex:
         basis = self._highs.getBasis()
         yield
         self._highs.setBasis(basis)
+
+    def _price_by(self, strategy: int) -> None:
+        self._highs.setOptionValue("simplex_dual_edge_weight_strategy", strategy)
 
     def _finish(self) -> bool:
         for _ in range(_CALLS_PER_SOLVE):

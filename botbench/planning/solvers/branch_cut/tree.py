@@ -4,18 +4,12 @@ import heapq
 import itertools
 from typing import NamedTuple
 
-import numpy as np
-
 from botbench.planning.solvers.branch_cut.branching import Choice, choice_rows, split
 from botbench.planning.solvers.branch_cut.incumbent import BestTour
 from botbench.planning.solvers.branch_cut.relaxation import Relaxation, Solution
-from botbench.planning.solvers.branch_cut.subtours import EPSILON, NarrowSets, narrow_sets
-from botbench.planning.solvers.branch_cut.zero_half import zero_half_cuts
+from botbench.planning.solvers.branch_cut.separation import find_cuts
+from botbench.planning.solvers.branch_cut.subtours import NarrowSets, narrow_sets
 from botbench.planning.solvers.tours.base import Found, Offer
-
-_RECALLED = 40
-_LEAST_VIOLATION = 0.1
-_PLENTY = 10
 
 
 class _Patience(NamedTuple):
@@ -31,8 +25,10 @@ class _Patience(NamedTuple):
         return bounds[-1] - bounds[-1 - self.rounds] < self.share * (enough - bounds[-1])
 
 
-_AT_ROOT = _Patience(rounds=8, share=0.05, most_rounds=200)
-_AT_NODE = _Patience(rounds=1, share=0.05, most_rounds=30)
+_AT_ROOT = _Patience(rounds=3, share=0.1, most_rounds=200)
+_CITIES_PER_ROUND = 100
+"""A large problem gets more rounds at the root, since a branch improves only one place in it."""
+_AT_NODE = _Patience(rounds=1, share=0.2, most_rounds=30)
 _ROUNDS_PER_ROUNDING = 6
 _NODES_PER_ROUNDING = 3
 _EVOLUTION_SPACING = 8
@@ -42,7 +38,7 @@ _GLARING = -0.2
 
 
 class _Node(NamedTuple):
-    """The lowest bound comes first, and then the youngest node, for which the LP is still warm."""
+    """The lowest bound comes first, and then the youngest node."""
 
     bound: int
     rank: int
@@ -60,11 +56,13 @@ class CutTree:
         return Found(self._best.improver.tour, self._best.rounded_up(self.bound), stats)
 
     def explore(self) -> None:
+        """Go on with a child, for which the LP is warm, until it has closed half of the gap."""
         ranks = itertools.count(0, -1)
         queue = [_Node(self.bound, next(ranks), ())]
-        evolve_at = 1
-        while queue and queue[0].bound <= self._best.enough:
-            self.bound, _, choices = heapq.heappop(queue)
+        evolve_at, child = 1, None
+        while child or (queue and queue[0].bound <= self._best.enough):
+            (bound, _, choices), child = child or heapq.heappop(queue), None
+            self.bound = min(bound, queue[0].bound) if queue else bound
             self._nodes += 1
             self._go_to(choices)
             if (open_end := self._cut()) is None:
@@ -74,9 +72,13 @@ class CutTree:
                 self._best.evolve(self.bound)
                 self._offer(self.found())
                 evolve_at = _EVOLUTION_SPACING * self._nodes
-            bound = max(self.bound, self._best.rounded_up(solution.bound))
+            bound = max(bound, self.bound, self._best.rounded_up(solution.bound))
             for choice in split(self._lp, solution, narrow, choices, self._best.enough):
-                heapq.heappush(queue, _Node(bound, next(ranks), (*choices, choice)))
+                if child:
+                    heapq.heappush(queue, child)
+                child = _Node(bound, next(ranks), (*choices, choice))
+            if child and queue and 2 * bound > queue[0].bound + self._best.enough:
+                child = heapq.heappushpop(queue, child)
         self.bound = self._best.proof
 
     def _go_to(self, choices: tuple[Choice, ...]) -> None:
@@ -87,7 +89,8 @@ class CutTree:
     def _cut(self) -> tuple[Solution, NarrowSets] | None:
         """Add cuts and arcs until they stall. Gives None once no better tour can lie here."""
         lp, best, at_root = self._lp, self._best, not self._choices
-        patience, objectives = _AT_ROOT if at_root else _AT_NODE, []
+        rounds = _AT_ROOT.rounds + lp.arcs.size // _CITIES_PER_ROUND
+        patience, objectives = _AT_ROOT._replace(rounds=rounds) if at_root else _AT_NODE, []
         while (solution := lp.solve(best.enough)).bound <= best.enough:
             lp.purge()
             if at_root:
@@ -114,12 +117,6 @@ class CutTree:
 
     def _add_cuts(self, solution: Solution, narrow: NarrowSets, *, thorough: bool) -> bool:
         """The cheap kinds first. Zero-half cuts only if `thorough` and there are few others."""
-        lp = self._lp
-        recalled = lp.pool.recall(*solution.support(), _LEAST_VIOLATION, _RECALLED)
-        lp.deadline.spend(50 + len(lp.pool.shelved) * lp.arcs.size / 1000)
-        violated = np.flatnonzero(narrow.slacks < -10 * EPSILON)[: 20 + lp.arcs.size // 4]
-        cuts = np.append(recalled, lp.pool.subtours(narrow.members(violated)))
-        if thorough and len(cuts) < _PLENTY:
-            cuts = np.append(cuts, zero_half_cuts(lp, solution, narrow))
-        lp.add(cuts, cuts=True)
+        cuts = find_cuts(self._lp, solution, narrow, thorough=thorough)
+        self._lp.add(cuts, cuts=True)
         return len(cuts) > 0

@@ -12,6 +12,7 @@ are tight in all those solutions, are preferred.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from botbench.core.compiling import kernel, step
 from botbench.planning.solvers.branch_cut.parity import odd_sums
@@ -36,7 +37,7 @@ class _Terms(NamedTuple):
     starts: Ints
     kinds: Ints
     items: Ints
-    sets: Flags
+    sets: NDArray[np.uint8]
     tails: Ints
     heads: Ints
     degree: int
@@ -48,11 +49,12 @@ class _Scratch(NamedTuple):
     examples: Ints
     """A city of each class."""
     sizes: Ints
-    inside: Ints
+    notes: Ints
+    """What the step at hand has to keep for each class."""
     table: Ints
 
 
-def zero_half_cuts(lp: Relaxation, solution: Solution, narrow: NarrowSets) -> Ints:
+def zero_half_cuts(lp: Relaxation, solution: Solution, narrow: NarrowSets, most: int) -> Ints:
     """Gives their slots in the pool."""
     arcs, state = lp.arcs, lp.state[lp.state["is_cut"] & (lp.state["slack"] < 0.9)]
     negligible = _NEGLIGIBLE * max(solution.objective, 1) / arcs.size
@@ -89,7 +91,7 @@ def zero_half_cuts(lp: Relaxation, solution: Solution, narrow: NarrowSets) -> In
                 np.full(free, _LOOSE_BOUND),
             )
         ),
-        most=20 + arcs.size // 16,
+        most,
     )
     lp.deadline.spend(900 + len(rows) * free / 800)
     if not len(sums):
@@ -104,7 +106,7 @@ def zero_half_cuts(lp: Relaxation, solution: Solution, narrow: NarrowSets) -> In
     kinds = np.append(np.repeat((_DEGREE, _SET, _CUT), counts)[members], np.full(len(odd), _ARC))
     items = np.append(np.concatenate((np.arange(counts[0]), sets, slots))[members], odd)
     used, items[kinds == _SET] = np.unique(items[kinds == _SET], return_inverse=True)
-    in_sets = narrow.members(used)
+    in_sets = narrow.members(used).view(np.uint8)
     order = sums.argsort(kind="stable")
     starts = np.searchsorted(sums[order], np.arange(len(firsts) + 1))
     terms = _Terms(starts, kinds[order], items[order], in_sets, tails, heads, arcs.degree)
@@ -166,29 +168,33 @@ def _fill_keys(terms: _Terms, first: int, stop: int, stored: Inequalities, keys:
         if kind == _DEGREE:
             keys[item % size] += 1 + item // size
         elif kind == _SET:
-            for city in range(size):
-                keys[city] += weight * terms.sets[item, city]
+            _add_multiple(keys, weight, terms.sets[item])
         elif kind == _CUT:
-            for city in range(size):
-                keys[city] += weight * stored.classes[item, city]
+            _add_multiple(keys, weight, stored.classes[item])
         else:
             keys[terms.tails[item]] += weight
             keys[terms.heads[item]] -= weight
 
 
 @step
+def _add_multiple(keys: Ints, weight: int, parts: NDArray[np.uint8]) -> None:
+    for city in range(len(keys)):
+        keys[city] += weight * parts[city]
+
+
+@step
 def _classify(scratch: _Scratch, classes: Ints) -> int:
     """Number the keys, the commonest as 0, and clear the table. Gives 0 if it is too small."""
-    keys, examples, sizes = scratch.keys, scratch.examples, scratch.sizes
+    keys, examples, sizes, known = scratch.keys, scratch.examples, scratch.sizes, scratch.notes
     count = largest = 0
     for city in range(len(keys)):
-        number = largest if count and keys[examples[largest]] == keys[city] else 0
-        while number < count and keys[examples[number]] != keys[city]:
+        number = largest if count and known[largest] == keys[city] else 0
+        while number < count and known[np.uint64(number)] != keys[city]:
             number += 1
         if number == MOST_CLASSES:
             return 0
         if number == count:
-            examples[number], sizes[number] = city, 0
+            examples[number], sizes[number], known[number] = city, 0, keys[city]
             count += 1
         classes[city] = number
         sizes[number] += 1
@@ -230,17 +236,19 @@ def _add_term(
         return 1
     if kind == _CUT:
         for one in range(count):
-            row = stored.tables[item, stored.classes[item, examples[one]]]
+            scratch.notes[one] = stored.classes[item, examples[one]]
+        for one in range(count):
+            row, sums = stored.tables[item, scratch.notes[one]], table[one]
             for other in range(count):
-                table[one, other] += row[stored.classes[item, examples[other]]]
+                sums[other] += row[np.uint64(scratch.notes[other])]
         return stored.limits[item]
     held = cities = 0
     for one in range(count):
         if terms.sets[item, examples[one]]:
-            scratch.inside[held] = one
+            scratch.notes[held] = one
             held += 1
             cities += scratch.sizes[one]
-    for one in scratch.inside[:held]:
-        for other in scratch.inside[:held]:
+    for one in scratch.notes[:held]:
+        for other in scratch.notes[:held]:
             table[one, other] += 1
     return cities - 1

@@ -170,6 +170,11 @@ class Improver:
         self._current = self.costs.length(start)
         self._keep_if_best()
 
+    @property
+    def latest(self) -> Ints:
+        """The tour that the search has reached since its restart."""
+        return self._array.order.copy()
+
     def fresh_seed(self) -> int:
         """It follows from the first seed and the kicks so far."""
         return int(self._array.counts[RANDOM]) % 2**63
