@@ -6,6 +6,8 @@ import sys
 from math import inf
 from statistics import median
 
+import fast_tsp
+import numpy as np
 import pytest
 
 from benchmarks.tour_peers import CONCORDE, LKH, concorde, lkh
@@ -111,6 +113,16 @@ def test_large_mazes(benchmark, figure, family, size, count, target):
         excess = max(ours.cost / peer - 1 for ours, peer in zip(results, lengths, strict=True))
         figure(f"auto, {name}: worst excess over LKH", 100 * excess, "%")
         figure(f"LKH, {name}: median time with its preprocessing", median(seconds), "s")
+
+
+def test_auto_beside_fast_tsp(benchmark, figure):
+    problems = [maze("maze", 2000, seed) for seed in SEEDS[:3]]
+    results, excesses = once(benchmark, "auto", problems), []
+    for problem, result in zip(problems, results, strict=True):
+        whole = problem.distances.astype(np.int64)
+        tour = fast_tsp.find_tour(whole // np.gcd.reduce(whole, axis=None), THINKING_SECONDS)
+        excesses.append(result.cost / problem.length(tour) - 1)
+    figure("auto, maze 2,000: worst excess over fast-tsp", 100 * max(excesses), "%", at_most=0.3)
 
 
 def test_auto_in_a_hurry(benchmark, figure):

@@ -16,7 +16,7 @@ from botbench.planning.solvers.tours.kernels import Flags, Ints
 
 _ARCS_TRIED = 3
 _SETS_TRIED = 4
-_TRIAL_PIVOTS = 50
+_TRIAL_PIVOTS = 35
 _LEAST_GAIN = 0.01
 
 Arc = tuple[int, int]

@@ -15,6 +15,7 @@ from botbench.planning.solvers.tours.kernels import Ints
 
 _ROOT_WORK_PER_CITY = 20
 _NODE_WORK_PER_CITY = 5
+_CITIES_FOR_DOUBLE_WORK = 1_200
 
 
 class BestTour:
@@ -53,6 +54,10 @@ class BestTour:
         improver.run(work, self._deadline, self.rounded_up(solution.bound))
         improver.restart(merged(improver.costs, before, improver.latest))
         self._deadline.spend(400 + arcs.size / 2)
+        if at_root:
+            # A large problem will not be proved, so its tour deserves more of the time.
+            work *= (arcs.size / _CITIES_FOR_DOUBLE_WORK) ** 3
+            improver.run(work, self._deadline, self.rounded_up(solution.bound))
 
     def evolve(self, bound: int) -> None:
         evolve(self.improver, bound, self._deadline)

@@ -25,10 +25,10 @@ class _Patience(NamedTuple):
         return bounds[-1] - bounds[-1 - self.rounds] < self.share * (enough - bounds[-1])
 
 
-_AT_ROOT = _Patience(rounds=3, share=0.1, most_rounds=200)
+_AT_ROOT = _Patience(rounds=3, share=0.06, most_rounds=200)
 _CITIES_PER_ROUND = 100
 """A large problem gets more rounds at the root, since a branch improves only one place in it."""
-_AT_NODE = _Patience(rounds=1, share=0.2, most_rounds=30)
+_AT_NODE = _Patience(rounds=1, share=0.1, most_rounds=30)
 _ROUNDS_PER_ROUNDING = 6
 _NODES_PER_ROUNDING = 3
 _EVOLUTION_SPACING = 8
