@@ -23,7 +23,7 @@ SEEDS_BY_SIZE = {
     "water": DEPTHS,
     "water-forced": DEPTHS,
     "flood": dict.fromkeys((3, 5, 10, 20, 40, 80, 160, 320, 640, 1280), 3),
-    "marsh": dict.fromkeys((2, 5, 10, 15, 20, 30, 40, 80, 160, 320, 640), 3),
+    "marsh": dict.fromkeys((2, 5, 10, 20, 30, 40, 80, 160, 320, 640), 3),
     "moat": dict.fromkeys((2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128), 2)
     | {256: 8, 384: 12, 512: 20},
 }

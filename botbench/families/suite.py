@@ -19,7 +19,7 @@ from botbench.planning.protocol import Answer
 
 FORMAT = 1
 INDEX = "index.json"
-SUITES: dict[str, str] = {}
+SUITES = {"detours-v1": "d86524d44d40be0510e431d17e78dd13b956930646e36181495d07a6d4c1a361"}
 """Each with the digest of its problems. Better plans and bounds do not change it."""
 
 
