@@ -21,6 +21,7 @@ def export_suite(name: str, out: AnyPath) -> Path:
     """
     instances = suite_instances(name)
     check_folder(out)
+    domains = {encoding: domain_text(encoding) for encoding in ENCODINGS}
     texts, reference = {}, io.StringIO()
     rows = csv.writer(reference, lineterminator="\n")
     rows.writerow(["family", "instance", "cost", "bound", "detours"])
@@ -28,7 +29,7 @@ def export_suite(name: str, out: AnyPath) -> Path:
         problem, stem = cast(DetourProblem, instance.load()), f"{instance.family}/{instance.name}"
         texts[f"json/{stem}.json"] = json_text(problem)
         for encoding in ENCODINGS:
-            texts[f"{encoding}/{instance.family}/domain.pddl"] = domain_text(encoding)
+            texts[f"{encoding}/{instance.family}/domain.pddl"] = domains[encoding]
             texts[f"{encoding}/{stem}.pddl"] = problem_text(problem, encoding)
         assert instance.known
         known = judge(problem, instance.known)

@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from botbench.core.detour import DetourProblem
 from botbench.core.errors import InputError
 
@@ -46,11 +49,14 @@ def legs(problem: DetourProblem) -> tuple[str, ...]:
 
 
 def useful_edges(problem: DetourProblem) -> list[Edge]:
+    numbers = _useful_edge_numbers(problem)
+    return list(map(Edge, numbers.tolist(), *problem.edges[numbers].T.tolist()))
+
+
+def _useful_edge_numbers(problem: DetourProblem) -> NDArray[np.intp]:
     """All but loops, which gain nothing, and edges that no bot survives."""
-    edges = (Edge(number, *row) for number, row in enumerate(problem.edges.tolist()))
-    return [
-        edge for edge in edges if edge.origin != edge.target and edge.damage < problem.max_health
-    ]
+    origins, targets, _, damages = problem.edges.T
+    return np.flatnonzero((origins != targets) & (damages < problem.max_health))
 
 
 def piles(problem: DetourProblem) -> list[Pile]:
@@ -66,7 +72,7 @@ def piles(problem: DetourProblem) -> list[Pile]:
 
 
 def health_changes(problem: DetourProblem) -> list[int]:
-    losses = {-edge.damage for edge in useful_edges(problem) if edge.damage}
+    losses = set((-problem.edges[_useful_edge_numbers(problem), 3]).tolist()) - {0}
     return sorted(losses | {pile.heal for pile in piles(problem)})
 
 

@@ -110,6 +110,7 @@ def test_a_stock_planner_solves_an_exported_task(exported, reference, tmp_path):
     assert checked.cost >= int(reference["water-0001-01"]["cost"])
 
 
+@pytest.mark.long
 def test_an_edited_file_is_not_replaced(cli, tmp_path):
     mine = tmp_path / "out/reference.csv"
     mine.parent.mkdir()
@@ -121,16 +122,12 @@ def test_an_edited_file_is_not_replaced(cli, tmp_path):
 def test_a_run_that_beats_the_best_known_plan_says_so(tmp_path, monkeypatch):
     name = "water-0001-01"
 
-    def lengthen(files):
+    def forget_the_plan(files):
         index = json.loads(files[suite.INDEX])
         [entry] = (each for each in index["instances"] if each["name"] == name)
-        edges = json.loads(files[f"water/{name}.json"])["edges"]
-        first = edges[entry["plan"][0][1]]
-        back = next(n for n, edge in enumerate(edges) if edge[:2] == first[1::-1])
-        entry["plan"][:0] = [entry["plan"][0], ["move", back]]
-        entry |= {"status": "feasible", "bound": 0}
+        entry |= {"status": "timeout", "plan": None, "bound": 0}
         files[suite.INDEX] = json.dumps(index).encode()
 
-    rewritten(tmp_path, monkeypatch, lengthen)
+    rewritten(tmp_path, monkeypatch, forget_the_plan)
     comparison = botbench.compare(NAME, ["labels"], sizes=[1], out=tmp_path / "results")
-    assert name in comparison.report.read_text("utf-8")
+    assert f"labels beats the reference on {name}: a plan" in comparison.report.read_text("utf-8")
