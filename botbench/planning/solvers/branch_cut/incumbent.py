@@ -50,7 +50,7 @@ class BestTour:
         before = improver.tour
         improver.restart(greedy_tour(arcs, solution))
         self._deadline.spend(100 + 2 * arcs.size)
-        work = arcs.size * (_ROOT_WORK_PER_CITY if at_root else _NODE_WORK_PER_CITY)
+        work: float = arcs.size * (_ROOT_WORK_PER_CITY if at_root else _NODE_WORK_PER_CITY)
         improver.run(work, self._deadline, self.rounded_up(solution.bound))
         improver.restart(merged(improver.costs, before, improver.latest))
         self._deadline.spend(400 + arcs.size / 2)

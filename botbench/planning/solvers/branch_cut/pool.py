@@ -47,10 +47,9 @@ class CutPool:
     def take(self, count: int) -> Ints:
         """Slots to write to."""
         while len(self._empty) + len(self.shelved) < count:
-            slots = len(self.stored.limits)
-            more = Inequalities.blank(slots, self._size)
-            self.stored = Inequalities(*map(np.concatenate, zip(self.stored, more, strict=True)))
-            self.release(np.arange(slots, 2 * slots))
+            room = len(self.stored.limits)
+            self.stored = Inequalities._make(np.concatenate((part, part)) for part in self.stored)
+            self.release(np.arange(room, 2 * room))
         slots, self._empty = self._empty[:count], self._empty[count:]
         self.shelved, oldest = np.split(self.shelved, [len(self.shelved) - count + len(slots)])
         return np.concatenate((slots, oldest))

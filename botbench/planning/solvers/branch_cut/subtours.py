@@ -39,7 +39,8 @@ class NarrowSets(NamedTuple):
         before[self.places + 1] = of_cities
         np.bitwise_xor.accumulate(before, out=before)
         listed = np.zeros((self.stretches.shape[1] + 1, of_cities.shape[1]), np.int64)
-        np.bitwise_xor(*before.take(self.stretches, axis=0), out=listed[1:])
+        starts, stops = before.take(self.stretches, axis=0)
+        np.bitwise_xor(starts, stops, out=listed[1:])
         np.bitwise_xor.accumulate(listed, out=listed)
         first, stop, outside = self.chains[:, which]
         return (
@@ -93,17 +94,17 @@ class _Edges(NamedTuple):
 
 def narrow_sets(size: int, tails: Ints, heads: Ints, x: Floats, fewest: int) -> NarrowSets:
     """Of at least `fewest` cities, since smaller ones say no more than the bounds of arcs."""
-    groups = _Groups(*np.zeros((9, 2 * size), np.int64), *np.zeros((2, 2 * size)))
+    groups = _Groups._make([*np.zeros((9, 2 * size), np.int64), *np.zeros((2, 2 * size))])
     groups.leader[:] = groups.parent[:] = groups.live[:] = np.arange(2 * size)
     groups.size[:size] = 1
     groups.counts[:3] = size, size, 2 * len(x)
     ends = np.concatenate((tails, heads)), np.concatenate((heads, tails))
     edges = _Edges(*ends, np.empty(2 * len(x), np.int64), np.concatenate((x, x)))
     room = size * _SETS_PER_CITY
-    report = _Report(*np.empty((2, room), np.int64), np.empty(room))
+    report = _Report._make([*np.empty((2, room), np.int64), np.empty(room)])
     _shrink(groups, edges, report)
 
-    listed, firsts, boundaries = (part[: groups.counts[_REPORTED]] for part in report)
+    listed, firsts, boundaries = _Report._make(part[: groups.counts[_REPORTED]] for part in report)
     before = np.append(0, groups.size[listed].cumsum())
     sizes = before[1:] - before[firsts]
     stretches = groups.offset[listed] + groups.size[listed] * np.array([[0], [1]])

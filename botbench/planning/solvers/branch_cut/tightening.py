@@ -6,7 +6,7 @@ Fischetti's clique lifting). Then every tour obeys it however the cities are sor
 class is empty. So a local search may sort them to suit the solution at hand.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,17 +54,12 @@ def tightened(pool: CutPool, slots: Ints, tails: Ints, heads: Ints, x: Floats) -
     order = ends.argsort(kind="stable")
     starts, none = np.searchsorted(ends[order], np.arange(size + 1)), np.zeros(len(x))
     columns = np.append(heads, tails).astype(np.uint32), np.append(x, none), np.append(none, x)
-    support = _Support(starts.astype(np.uint32), *(column[order] for column in columns))
+    support = _Support._make([starts.astype(np.uint32), *(column[order] for column in columns)])
     table = np.empty((MOST_CLASSES, MOST_CLASSES + 1), np.int16)
     journal = np.empty((_MOVES_PER_CITY * size, 2), np.int64)
-    sorting = _Sorting(
-        table,
-        np.empty(size, np.uint8),
-        np.empty(MOST_CLASSES, np.int64),
-        *np.empty((3, size), np.int64),
-        np.empty(size),
-        journal,
-    )
+    classes, sizes = np.empty(size, np.uint8), np.empty(MOST_CLASSES, np.int64)
+    moves, border, targets = np.empty((3, size), np.int64)
+    sorting = _Sorting(table, classes, sizes, moves, border, targets, np.empty(size), journal)
     new = pool.take(len(slots))
     _tighten(pool.stored, slots, new, support, sorting)
     return new
@@ -171,7 +166,7 @@ def _move(sorting: _Sorting, city: int, target: int) -> None:
 
 
 @step
-def _rate(support: _Support, sorting: _Sorting, city: int, listed: int) -> int:
+def _rate(support: _Support, sorting: _Sorting, city: Any, listed: Any) -> Any:
     """Find the city's best move to a neighbour's class. Gives the new length of the border."""
     if sorting.moves[city] < 0:
         sorting.moves[city], sorting.border[listed] = 0, city

@@ -126,7 +126,7 @@ def _columns_in_play(solution: Solution, negligible: float, most_spare: int) -> 
 def _halved(lp: Relaxation, terms: _Terms) -> Ints:
     slots = lp.pool.take(len(terms.starts) - 1)
     table = np.empty((MOST_CLASSES, MOST_CLASSES), np.int64)
-    scratch = _Scratch(np.empty(lp.arcs.size, np.int64), *np.empty_like(table[:3]), table)
+    scratch = _Scratch._make([np.empty(lp.arcs.size, np.int64), *np.empty_like(table[:3]), table])
     written = np.zeros(len(slots), bool)
     _write_halves(terms, lp.pool.stored, slots, scratch, written)
     lp.pool.release(slots[~written])
