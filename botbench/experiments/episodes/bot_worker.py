@@ -197,14 +197,15 @@ class _Output:
     def __init__(self, path: Path) -> None:
         self._file, self._end = path.open("w+b", buffering=0), b""
 
-    def trim(self) -> None:
-        if (size := self._file.seek(0, os.SEEK_END)) > MAX_OUTPUT_BYTES:
+    def trim(self, overrun: int = 8) -> None:
+        """What the bot writes just then is lost, so until it ends the file may be too long."""
+        if (size := self._file.seek(0, os.SEEK_END)) > overrun * MAX_OUTPUT_BYTES:
             self._file.seek(max(size - _END_BYTES, MAX_OUTPUT_BYTES))
             self._end = (self._end + self._file.read(_END_BYTES))[-_END_BYTES:]
             self._file.truncate(MAX_OUTPUT_BYTES)
 
     def text(self) -> str:
-        self.trim()
+        self.trim(overrun=1)
         self._file.seek(0)
         gap = f"\n[Past {MAX_OUTPUT_BYTES >> 20} MB of output, only the end is kept.]\n".encode()
         content = self._file.read() + (gap + self._end if self._end else b"")

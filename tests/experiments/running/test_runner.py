@@ -6,7 +6,9 @@ import random
 import signal
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.experiments.support import (
@@ -28,7 +30,13 @@ def launch(tmp_path):
         named = [f"--solver=my.py:{solver}" for solver in solvers]
         return start(tmp_path, "compare", "maze", *named, *options.split(), *flags)
 
-    return run
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield run
+    signal.signal(signal.SIGINT, handler)
+    for process in marked_processes(tmp_path):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def places(command):
