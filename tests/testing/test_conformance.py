@@ -7,7 +7,7 @@ import pytest
 
 from botbench import check_solver, solvers
 from botbench.planning.cases import detour_cases
-from botbench.planning.registry import describe
+from botbench.planning.registry import describe, resolve
 from botbench.testing import conformance
 from tests.experiments.support import copy_plugins
 from tests.planning.solvers.exhaustive import cheapest_cost
@@ -27,7 +27,7 @@ def test_the_known_optima_are_those_of_exhaustive_search():
 @pytest.mark.parametrize("info", solvers(), ids=lambda info: info.name)
 def test_every_built_in_conforms(info):
     if info.name == "up":  # It needs an engine.
-        info = describe("up:fast-downward")
+        info = describe(resolve("up:fast-downward"))
     if info.unavailable:
         pytest.skip(info.unavailable)
     assert check_solver(info.name, lateness=BUSY_MACHINE).failures == []
