@@ -25,7 +25,7 @@ def cached(**options: Any) -> Callable[[Any], Any]:
 
     def compile_once(function: Any) -> Any:
         function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename))}"
-        if config.BOUNDSCHECK:
+        if vars(config)["BOUNDSCHECK"]:  # Set at run time, so type checkers do not know it.
             function.__qualname__ += "_checked"
         return njit(cache=True, **options)(function)
 
@@ -39,7 +39,7 @@ kernel = cached(**_UNCOUNTED)
 """For a function that Python calls."""
 step = register_jitable(**_UNCOUNTED)
 """For a function that only kernels call. It compiles faster, having no wrapper."""
-inlined: Callable[[Any], Any] = njit(forceinline=True, no_cpython_wrapper=True, **_UNCOUNTED)
+inlined: Callable[[Any], Any] = njit(forceinline=True, **_UNCOUNTED | {"no_cpython_wrapper": True})
 """For a small step of a hot loop, where passing a tuple of many arrays would cost more."""
 view: Callable[[Any], Any] = njit(inline="always")
 """For a step that returns a slice, which needs a counted reference unless it is inlined."""
