@@ -34,12 +34,13 @@ def cached(**options: Any) -> Callable[[Any], Any]:
 
 # Code that allocates nothing can go without reference counts, which are slow to compile and run.
 _UNCOUNTED: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED: dict[str, Any] = _UNCOUNTED | {"forceinline": True, "no_cpython_wrapper": True}
 
 kernel = cached(**_UNCOUNTED)
 """For a function that Python calls."""
 step = register_jitable(**_UNCOUNTED)
 """For a function that only kernels call. It compiles faster, having no wrapper."""
-inlined: Callable[[Any], Any] = njit(forceinline=True, **_UNCOUNTED | {"no_cpython_wrapper": True})
+inlined: Callable[[Any], Any] = njit(**_INLINED)
 """For a small step of a hot loop, where passing a tuple of many arrays would cost more."""
 view: Callable[[Any], Any] = njit(inline="always")
 """For a step that returns a slice, which needs a counted reference unless it is inlined."""
