@@ -62,9 +62,6 @@ class Simplex:
     def bound_row(self, row: int, lower: float, upper: float) -> None:
         self._highs.changeRowBounds(row, lower, upper)
 
-    def bound_columns(self, columns: Ints, lower: Floats, upper: Floats) -> None:
-        self._highs.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper)
-
     def solve(self, cutoff: float = math.inf) -> tuple[Floats, Floats, Floats]:
         """The values of the columns, and the values and duals of the rows.
 
